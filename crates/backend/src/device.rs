@@ -1,0 +1,117 @@
+//! The trait itself.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use groupshared_ir::Module;
+
+use crate::{Buffer, Command, Result, Source, Texture, TextureDesc};
+
+/// A device. Commands take effect in the order of the calls, from whichever thread, with no
+/// barriers from the caller. Work in flight keeps its resources alive.
+pub trait Backend: Any + Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// A buffer of zeros. The size may be zero, and need not be a multiple of anything.
+    fn create_buffer(&self, size: u64) -> Result<Buffer>;
+
+    /// A texture of zeros.
+    fn create_texture(&self, desc: &TextureDesc) -> Result<Texture>;
+
+    /// Fails, naming the feature, if the device cannot run the module. Code that depends on formats
+    /// or sampler state may be generated at the first dispatch that has them.
+    fn create_kernel(&self, module: Arc<Module>, options: &KernelOptions) -> Result<Kernel>;
+
+    /// Queues a command, or runs it at once. Borrowed bytes are copied before this returns.
+    fn submit(&self, command: Command<'_>) -> Result<()>;
+
+    /// Starts the queued commands without waiting for them.
+    fn flush(&self) -> Result<()>;
+
+    /// The bytes as they are after every earlier command. Texel rows are tightly packed.
+    fn read(&self, source: Source<'_>) -> Result<Box<dyn Pending<Vec<u8>>>>;
+
+    /// Ready when every earlier command has finished.
+    fn fence(&self) -> Result<Box<dyn Pending<()>>>;
+
+    /// The device's clock, from an arbitrary start, when every earlier command had finished.
+    fn timestamp(&self) -> Result<Box<dyn Pending<Duration>>>;
+
+    /// Limits how long one dispatch may run or, where it cannot be stopped, be waited for.
+    fn set_timeout(&self, timeout: Option<Duration>);
+
+    /// The time spent generating code so far, at dispatches too.
+    fn compile_time(&self) -> Duration;
+}
+
+/// A result that the device has yet to deliver. Asking for it flushes what it depends on.
+pub trait Pending<T>: Send + Sync {
+    fn is_ready(&self) -> Result<bool>;
+
+    fn wait(self: Box<Self>) -> Result<T>;
+}
+
+/// A compiled entry point, which only the device that made it can downcast.
+pub type Kernel = Arc<dyn Any + Send + Sync>;
+
+#[derive(Clone, Debug, Default)]
+pub struct KernelOptions {
+    /// A power of two from 4 to 128. The default is 32 where the device can choose, moved into the
+    /// range of the module's `[WaveSize]`.
+    pub wave_size: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    /// The adapter or the instruction set.
+    pub name: String,
+    /// The graphics API and driver, or the thread count.
+    pub driver: String,
+    /// Whether a graphics driver emulates the GPU on the CPU.
+    pub is_software: bool,
+    pub limits: Limits,
+    pub features: Features,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub buffer_bytes: u64,
+    pub buffer_view_bytes: u64,
+    pub texture_bytes: u64,
+    /// Texels along a side of a 1D, 2D or cube texture.
+    pub texture_side: u32,
+    pub texture_side_3d: u32,
+    pub texture_slices: u32,
+    pub threads_per_group: u32,
+    pub groupshared_bytes: u32,
+    /// The least and greatest wave size.
+    pub wave_size: (u32, u32),
+}
+
+impl Limits {
+    /// Direct3D 11's limits. A resource stays under 2 GiB, so a byte offset fits in an `i32`.
+    pub const DIRECT3D: Self = Self {
+        buffer_bytes: (1 << 31) - 256,
+        buffer_view_bytes: (1 << 31) - 256,
+        texture_bytes: (1 << 31) - 256,
+        texture_side: 16384,
+        texture_side_3d: 2048,
+        texture_slices: 2048,
+        threads_per_group: 1024,
+        groupshared_bytes: 32768,
+        wave_size: (4, 128),
+    };
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features {
+    pub doubles: bool,
+    pub int64: bool,
+    pub int64_atomics: bool,
+    pub float16: bool,
+    pub int16: bool,
+    pub waves: bool,
+    pub timestamps: bool,
+    pub precise: bool,
+}

@@ -1,0 +1,22 @@
+//! The interface that a groupshared device implements.
+//!
+//! The public API validates every call once, so a [`Backend`] trusts what it gets: ranges lie
+//! inside their resources, bindings match the kernel's resources in kind, scalar type and
+//! dimension, no subresource is bound for reading and for writing, and every object came from the
+//! same device.
+
+#![forbid(unsafe_code)]
+
+mod binding;
+mod command;
+mod device;
+mod error;
+mod resource;
+mod sampler;
+
+pub use binding::*;
+pub use command::*;
+pub use device::*;
+pub use error::*;
+pub use resource::*;
+pub use sampler::*;

@@ -1,0 +1,1 @@
+//! The groupshared command: run, test and view HLSL compute shaders.

@@ -1,0 +1,1 @@
+//! The SIMD just-in-time compiler of groupshared.

@@ -1,0 +1,1 @@
+//! The GPU device of groupshared, on wgpu.

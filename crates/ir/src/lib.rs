@@ -1,0 +1,33 @@
+//! The typed, structured intermediate representation of groupshared.
+//!
+//! A [`Module`] is one compute entry point with everything it reaches. The front end produces it
+//! and the devices consume it, so the documentation here is the specification that settles any
+//! dispute between them.
+//!
+//! The IR has no aggregates. A [`Value`] is a scalar or a vector, and a [`Variable`] is an array of
+//! those: the front end splits structs into their members and matrices into their rows, and
+//! resolves buffer layouts to byte offsets. Resources are named statically by every access.
+
+#![forbid(unsafe_code)]
+
+mod arena;
+mod diagnostic;
+mod expression;
+mod format;
+mod layout;
+mod module;
+mod resource;
+mod source;
+mod statement;
+mod types;
+
+pub use arena::{Arena, Handle};
+pub use diagnostic::*;
+pub use expression::*;
+pub use format::*;
+pub use layout::*;
+pub use module::*;
+pub use resource::*;
+pub use source::*;
+pub use statement::*;
+pub use types::*;

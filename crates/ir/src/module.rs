@@ -1,0 +1,107 @@
+//! Modules, functions and variables.
+
+use std::sync::Arc;
+
+use crate::{Arena, Bits, Block, Definition, Handle, Resource, SourceMap, Span, Type};
+
+/// One compute entry point with everything it reaches, and nothing else.
+#[derive(Clone, Debug)]
+pub struct Module {
+    /// The entry point's name.
+    pub name: String,
+    pub group_size: [u32; 3],
+    /// The least and greatest wave size that `[WaveSize]` allows.
+    pub wave_size: Option<(u32, u32)>,
+    /// Takes no parameters and returns nothing. It also runs the initialisers of statics.
+    pub entry: Handle<Function>,
+    /// Calls never form a cycle.
+    pub functions: Arena<Function>,
+    pub variables: Arena<Variable>,
+    /// What a dispatch must bind, in this order.
+    pub resources: Arena<Resource>,
+    /// Declared in the source but never reached. Devices ignore these.
+    pub unused_resources: Vec<Resource>,
+    pub sources: Arc<SourceMap>,
+}
+
+impl Module {
+    pub fn threads_per_group(&self) -> u32 {
+        self.group_size.iter().product()
+    }
+
+    pub fn groupshared_bytes(&self) -> u64 {
+        let shared = self.variables.as_slice().iter().filter(|v| v.space == Space::GroupShared);
+        shared.map(Variable::size).sum()
+    }
+}
+
+/// Scalars and vectors go in and out by value, so an `inout` parameter is a parameter and a
+/// result. Arrays travel through variables, which is sound because nothing recurses.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    /// Values defined as [`Expression::Parameter`](crate::Expression::Parameter).
+    pub parameters: Vec<Value>,
+    pub results: Vec<Type>,
+    pub values: Arena<Definition>,
+    /// Running off the end returns, with zeros for any results.
+    pub body: Block,
+    pub span: Span,
+}
+
+/// An immutable scalar or vector, private to one function.
+///
+/// A value may be used by the statements after the one that defines it, in the same block and in
+/// blocks nested in those. Anything that must outlive its block goes through a [`Variable`].
+pub type Value = Handle<Definition>;
+
+/// A scalar, a vector, or an array of either. Any function may name any variable.
+///
+/// `groupshared Hit hits[64]` with members `float3 at` and `uint ids[2]` becomes two variables:
+/// `hits[].at` with dimensions `[64]`, and `hits[].ids[]` with `[64, 2]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// The source spelling, with one `[]` for each dimension.
+    pub name: String,
+    pub ty: Type,
+    /// Outermost first; none is zero. Empty for a single scalar or vector.
+    pub dimensions: Vec<u32>,
+    pub space: Space,
+    pub span: Span,
+}
+
+impl Variable {
+    pub fn element_count(&self) -> u64 {
+        self.dimensions.iter().fold(1, |count, &length| count.saturating_mul(length.into()))
+    }
+
+    pub fn size(&self) -> u64 {
+        self.element_count().saturating_mul(self.ty.size().into())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Space {
+    /// One per thread. It starts as zero and counts as unwritten, as it does again after each
+    /// [`StatementKind::Declare`](crate::StatementKind::Declare).
+    Local,
+    /// One per thread. It starts as zero and counts as written.
+    Static,
+    /// One per group. It starts as zero and counts as unwritten.
+    GroupShared,
+    /// A read-only table: every component of every element, in row-major order.
+    Constant(Arc<[Bits]>),
+}
+
+/// An element of a variable, or one component of that element.
+///
+/// An index out of range is memory-safe. Such a load yields an unspecified value, and such a store
+/// is dropped or lands anywhere in the same variable.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub variable: Handle<Variable>,
+    /// One `uint` for each dimension.
+    pub indices: Vec<Value>,
+    /// A `uint`, for vector variables only.
+    pub component: Option<Value>,
+}

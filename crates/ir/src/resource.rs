@@ -1,0 +1,154 @@
+//! Resources as a shader declares them.
+
+use std::fmt;
+
+use crate::{Layout, Scalar, Span, Type};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Resource {
+    /// Each element of a resource array is a resource of its own, named `maps[2]`. Loose globals
+    /// are the members of a constant buffer named `$Globals`.
+    pub name: String,
+    /// As declared, or else as the dialect's compiler would assign it.
+    pub register: Register,
+    pub kind: ResourceKind,
+    /// `globallycoherent`
+    pub coherent: bool,
+    pub span: Span,
+}
+
+impl Resource {
+    pub fn is_writable(&self) -> bool {
+        self.register.class == RegisterClass::UnorderedAccess
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ResourceKind {
+    Constants {
+        /// A struct, laid out by the packing rules of a `cbuffer`.
+        layout: Layout,
+        /// The declared initialisers over zeros, padded to whole rows of 16 bytes.
+        defaults: Vec<u8>,
+    },
+    /// `ByteAddressBuffer` and its `RW` form.
+    Raw,
+    /// The stride is the element's size.
+    Structured {
+        element: Layout,
+        access: StructuredAccess,
+    },
+    /// Textures and typed buffers: memory whose format the view decides.
+    Texels {
+        dimension: Dimension,
+        texel: Texel,
+    },
+    Sampler {
+        comparison: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StructuredAccess {
+    Indexed,
+    /// Indexed, and the entry point steps the hidden counter.
+    Counted,
+    Append,
+    Consume,
+}
+
+/// The declared element type of a texture or typed buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Texel {
+    pub declared: Type,
+    pub normalized: Option<Normalized>,
+}
+
+impl Texel {
+    /// What loads yield and stores take: a 32-bit scalar, or a 64-bit integer for a declared one,
+    /// whose two halves are the channels of `R32G32_UINT`.
+    pub fn scalar(self) -> Scalar {
+        match self.declared.scalar {
+            Scalar::F16 | Scalar::F32 => Scalar::F32,
+            Scalar::I16 | Scalar::I32 => Scalar::I32,
+            Scalar::Bool | Scalar::U16 | Scalar::U32 | Scalar::F64 => Scalar::U32,
+            wide @ (Scalar::I64 | Scalar::U64) => wide,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Normalized {
+    Unorm,
+    Snorm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    Buffer,
+    D1,
+    D1Array,
+    D2,
+    D2Array,
+    D2Multisampled,
+    D2MultisampledArray,
+    D3,
+    Cube,
+    CubeArray,
+}
+
+impl Dimension {
+    /// The components of a coordinate, not counting the slice. A cube takes a direction.
+    pub fn axes(self) -> u8 {
+        match self {
+            Self::Buffer | Self::D1 | Self::D1Array => 1,
+            Self::D2 | Self::D2Array | Self::D2Multisampled | Self::D2MultisampledArray => 2,
+            Self::D3 | Self::Cube | Self::CubeArray => 3,
+        }
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::D1Array | Self::D2Array | Self::D2MultisampledArray | Self::CubeArray)
+    }
+
+    /// The components of a coordinate, the slice included.
+    pub fn coordinates(self) -> u8 {
+        self.axes() + u8::from(self.is_array())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Register {
+    pub class: RegisterClass,
+    pub space: u32,
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum RegisterClass {
+    Constants,
+    ShaderResource,
+    UnorderedAccess,
+    Sampler,
+}
+
+impl RegisterClass {
+    pub fn letter(self) -> char {
+        match self {
+            Self::Constants => 'b',
+            Self::ShaderResource => 't',
+            Self::UnorderedAccess => 'u',
+            Self::Sampler => 's',
+        }
+    }
+}
+
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.class.letter(), self.index)?;
+        match self.space {
+            0 => Ok(()),
+            space => write!(f, ", space{space}"),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Textures and transcendentals written in HLSL, for groupshared devices that lack them.
