@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use groupshared_ir::Module;
 
-use crate::{Buffer, Command, Result, Source, Texture, TextureDesc};
+use crate::{Buffer, CheckOptions, Command, Error, Finding, Result, Source, Texture, TextureDesc};
 
 /// A device. Commands take effect in the order of the calls, from whichever thread, with no
 /// barriers from the caller. Work in flight keeps its resources alive.
@@ -43,6 +43,14 @@ pub trait Backend: Any + Send + Sync {
 
     /// The time spent generating code so far, at dispatches too.
     fn compile_time(&self) -> Duration;
+
+    /// Applies to later dispatches. Only the `check` device looks for mistakes.
+    fn set_check_options(&self, _options: CheckOptions) {}
+
+    /// What the dispatches since the last call got wrong, in the order of discovery.
+    fn take_findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
 }
 
 /// A result that the device has yet to deliver. Asking for it flushes what it depends on.
@@ -60,6 +68,21 @@ pub struct KernelOptions {
     /// A power of two from 4 to 128. The default is 32 where the device can choose, moved into the
     /// range of the module's `[WaveSize]`.
     pub wave_size: Option<u32>,
+}
+
+impl KernelOptions {
+    /// The wave size of a module on a device that can run any.
+    pub fn wave_size_for(&self, module: &Module) -> Result<u32> {
+        let (least, greatest) = module.wave_size.unwrap_or(Limits::DIRECT3D.wave_size);
+        match self.wave_size {
+            None => Ok(32.clamp(least, greatest)),
+            Some(size) if (least..=greatest).contains(&size) => Ok(size),
+            Some(size) => Err(Error::Unsupported(format!(
+                "`{}` needs a wave size from {least} to {greatest}, not {size}",
+                module.name
+            ))),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

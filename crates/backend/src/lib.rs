@@ -11,12 +11,18 @@ mod binding;
 mod command;
 mod device;
 mod error;
+mod finding;
+mod host;
 mod resource;
 mod sampler;
+mod texture_layout;
 
 pub use binding::*;
 pub use command::*;
 pub use device::*;
 pub use error::*;
+pub use finding::*;
+pub use host::*;
 pub use resource::*;
 pub use sampler::*;
+pub use texture_layout::*;

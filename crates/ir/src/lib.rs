@@ -19,7 +19,9 @@ mod module;
 mod resource;
 mod source;
 mod statement;
+mod texel;
 mod types;
+mod visit;
 
 pub use arena::{Arena, Handle};
 pub use diagnostic::*;
@@ -30,4 +32,6 @@ pub use module::*;
 pub use resource::*;
 pub use source::*;
 pub use statement::*;
+pub use texel::f16_toward_zero;
 pub use types::*;
+pub use visit::{walk, walk_mut};

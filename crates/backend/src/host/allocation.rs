@@ -1,0 +1,91 @@
+//! The memory behind a buffer or texture, and how it is borrowed.
+//!
+//! A borrower moves the memory out of its allocation and puts it back afterwards. No lock is held
+//! in between, so there is no order of locks to get wrong.
+
+use std::any::Any;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::{Error, Result, TextureLayout};
+
+pub(super) struct Allocation<M> {
+    memory: Mutex<Option<M>>,
+    /// Present exactly for a texture.
+    layout: Option<TextureLayout>,
+}
+
+impl<M: Send + 'static> Allocation<M> {
+    pub fn new(memory: M, layout: Option<TextureLayout>) -> Arc<Self> {
+        Arc::new(Self { memory: Mutex::new(Some(memory)), layout })
+    }
+
+    pub fn of(resource: &Arc<dyn Any + Send + Sync>) -> Result<Arc<Self>> {
+        Arc::clone(resource).downcast().map_err(|_| foreign("resource"))
+    }
+}
+
+impl<M> Allocation<M> {
+    pub fn layout(&self) -> Result<TextureLayout> {
+        self.layout.ok_or_else(|| Error::Internal("a buffer was used as a texture".into()))
+    }
+
+    pub fn take(&self) -> Result<M> {
+        let lent = || Error::Unavailable("the resource is borrowed for access by the CPU".into());
+        lock(&self.memory).take().ok_or_else(lent)
+    }
+
+    pub fn put_back(&self, memory: M) {
+        *lock(&self.memory) = Some(memory);
+    }
+}
+
+/// The very bytes of a buffer or texture. No command can use the resource until this is dropped.
+pub struct Loan<M> {
+    allocation: Arc<Allocation<M>>,
+    /// Absent only while being dropped.
+    memory: Option<M>,
+}
+
+impl<M: Send + 'static> Loan<M> {
+    pub(super) fn of(resource: &Arc<dyn Any + Send + Sync>) -> Result<Self> {
+        let allocation = Allocation::of(resource)?;
+        Ok(Self { memory: Some(allocation.take()?), allocation })
+    }
+
+    /// Fails for a buffer.
+    pub fn layout(&self) -> Result<TextureLayout> {
+        self.allocation.layout()
+    }
+}
+
+impl<M: Deref<Target = [u8]>> Deref for Loan<M> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.memory.as_deref().unwrap_or_default()
+    }
+}
+
+impl<M: DerefMut<Target = [u8]>> DerefMut for Loan<M> {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        self.memory.as_deref_mut().unwrap_or_default()
+    }
+}
+
+impl<M> Drop for Loan<M> {
+    fn drop(&mut self) {
+        if let Some(memory) = self.memory.take() {
+            self.allocation.put_back(memory);
+        }
+    }
+}
+
+/// Ignores poison: whatever a panic left half done is only bytes in a resource.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn foreign(what: &str) -> Error {
+    Error::Internal(format!("the {what} belongs to another kind of device"))
+}

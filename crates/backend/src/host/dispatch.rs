@@ -1,0 +1,138 @@
+//! Gathers the memory that a dispatch binds, and runs it.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::allocation::Allocation;
+use super::{Dispatch, Executor, HostBinding, HostBuffer, HostTexture};
+use crate::{Binding, BufferView, Result, TextureView};
+
+const CONSTANTS_ALIGNMENT: usize = 64;
+
+/// Storage that is kept from one dispatch to the next, so that none allocates.
+pub(super) struct Dispatcher<M> {
+    bindings: Vec<HostBinding>,
+    memories: Vec<M>,
+    /// Where each of `memories` goes back to.
+    owners: Vec<Arc<Allocation<M>>>,
+    /// Holds the constants that are given as bytes.
+    constants: Option<(Arc<Allocation<M>>, usize)>,
+}
+
+impl<M> Default for Dispatcher<M> {
+    fn default() -> Self {
+        Self { bindings: Vec::new(), memories: Vec::new(), owners: Vec::new(), constants: None }
+    }
+}
+
+impl<M: std::ops::DerefMut<Target = [u8]> + Send + 'static> Dispatcher<M> {
+    pub fn run<E: Executor<Memory = M>>(
+        &mut self,
+        executor: &E,
+        kernel: &E::Kernel,
+        bindings: &[Binding<'_>],
+        groups: [u32; 3],
+        timeout: Option<Duration>,
+    ) -> Result<()> {
+        let gathered = PutBack(self);
+        gathered.0.resolve(executor, bindings)?;
+        let Self { bindings, memories, .. } = gathered.0;
+        executor.dispatch(kernel, Dispatch { groups, timeout, bindings, memories })
+    }
+
+    fn resolve(
+        &mut self,
+        executor: &impl Executor<Memory = M>,
+        bindings: &[Binding<'_>],
+    ) -> Result<()> {
+        let mut constants_end = 0;
+        for binding in bindings {
+            let resolved = match *binding {
+                Binding::Null => HostBinding::Null,
+                Binding::Sampler(sampler) => HostBinding::Sampler(*sampler),
+                Binding::Constants(bytes) => {
+                    let memory = self.gather_constants(executor, bindings)?;
+                    let (offset, size) = (constants_end, bytes.len());
+                    self.memories[memory][offset..offset + size].copy_from_slice(bytes);
+                    constants_end += size.next_multiple_of(CONSTANTS_ALIGNMENT);
+                    let (format, counter) = (None, None);
+                    HostBinding::Buffer(HostBuffer { memory, offset, size, format, counter })
+                }
+                Binding::Buffer(BufferView { buffer, offset, size, format, counter }) => {
+                    HostBinding::Buffer(HostBuffer {
+                        memory: self.gather_resource(buffer)?,
+                        offset: offset as usize,
+                        size: size as usize,
+                        format,
+                        counter: counter.map(|buffer| self.gather_resource(buffer)).transpose()?,
+                    })
+                }
+                Binding::Texture(view) => {
+                    let TextureView { texture, format, first_mip, mips, first_slice, slices } =
+                        view;
+                    let memory = self.gather_resource(texture)?;
+                    let layout = self.owners[memory].layout()?;
+                    let view = HostTexture {
+                        memory,
+                        layout,
+                        format,
+                        first_mip,
+                        mips,
+                        first_slice,
+                        slices,
+                    };
+                    HostBinding::Texture(view)
+                }
+            };
+            self.bindings.push(resolved);
+        }
+        Ok(())
+    }
+
+    /// Gathers one memory with room for all the constants among `bindings`.
+    fn gather_constants(
+        &mut self,
+        executor: &impl Executor<Memory = M>,
+        bindings: &[Binding<'_>],
+    ) -> Result<usize> {
+        let room = |binding: &Binding<'_>| match binding {
+            Binding::Constants(bytes) => bytes.len().next_multiple_of(CONSTANTS_ALIGNMENT),
+            _ => 0,
+        };
+        let needed = bindings.iter().map(room).sum();
+        let allocation = match &self.constants {
+            Some((allocation, size)) if *size >= needed => Arc::clone(allocation),
+            _ => {
+                let allocation = Allocation::new(executor.allocate(needed)?, None);
+                self.constants = Some((Arc::clone(&allocation), needed));
+                allocation
+            }
+        };
+        self.gather(allocation)
+    }
+
+    fn gather_resource(&mut self, resource: &Arc<dyn Any + Send + Sync>) -> Result<usize> {
+        self.gather(Allocation::of(resource)?)
+    }
+
+    fn gather(&mut self, allocation: Arc<Allocation<M>>) -> Result<usize> {
+        if let Some(index) = self.owners.iter().position(|owner| Arc::ptr_eq(owner, &allocation)) {
+            return Ok(index);
+        }
+        self.memories.push(allocation.take()?);
+        self.owners.push(allocation);
+        Ok(self.owners.len() - 1)
+    }
+}
+
+/// Returns the gathered memory however the dispatch ends.
+struct PutBack<'a, M>(&'a mut Dispatcher<M>);
+
+impl<M> Drop for PutBack<'_, M> {
+    fn drop(&mut self) {
+        let Dispatcher { bindings, memories, owners, .. } = self.0;
+        bindings.clear();
+        owners.drain(..).zip(memories.drain(..)).for_each(|(owner, memory)| owner.put_back(memory));
+    }
+}

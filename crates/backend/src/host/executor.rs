@@ -1,0 +1,99 @@
+//! What a device in host memory supplies, and what it is given to run.
+
+use std::ops::DerefMut;
+use std::sync::Arc;
+use std::time::Duration;
+
+use groupshared_ir::{Format, Module};
+
+use crate::{
+    CheckOptions, DeviceInfo, Finding, KernelOptions, MipLayout, Result, SamplerDesc, TextureKind,
+    TextureLayout,
+};
+
+/// The part of a [`HostBackend`](crate::HostBackend) that runs kernels. The methods that share a
+/// name with one of [`Backend`](crate::Backend) do what it says.
+pub trait Executor: Send + Sync + 'static {
+    type Memory: DerefMut<Target = [u8]> + Send + Sync + 'static;
+    type Kernel: Send + Sync + 'static;
+
+    fn info(&self) -> &DeviceInfo;
+
+    /// Exactly `size` zeros, perhaps none, at a multiple of 64 bytes.
+    fn allocate(&self, size: usize) -> Result<Self::Memory>;
+
+    fn compile(&self, module: Arc<Module>, options: &KernelOptions) -> Result<Self::Kernel>;
+
+    /// Runs to the end, or fails with [`Error::Timeout`](crate::Error::Timeout). Calls never overlap.
+    fn dispatch(&self, kernel: &Self::Kernel, dispatch: Dispatch<'_, Self::Memory>) -> Result<()>;
+
+    fn compile_time(&self) -> Duration;
+
+    fn set_check_options(&self, _options: CheckOptions) {}
+
+    fn take_findings(&self) -> Vec<Finding> {
+        Vec::new()
+    }
+}
+
+pub struct Dispatch<'a, M> {
+    /// None is zero.
+    pub groups: [u32; 3],
+    pub timeout: Option<Duration>,
+    /// One for each of the module's resources, in order.
+    pub bindings: &'a [HostBinding],
+    /// Each allocation that the bindings name, once, however many name it.
+    pub memories: &'a mut [M],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum HostBinding {
+    Null,
+    /// Constants given as bytes arrive this way too, at a multiple of 64 bytes.
+    Buffer(HostBuffer),
+    Texture(HostTexture),
+    Sampler(SamplerDesc),
+}
+
+/// A [`BufferView`](crate::BufferView) of one of a dispatch's memories.
+#[derive(Clone, Copy, Debug)]
+pub struct HostBuffer {
+    pub memory: usize,
+    pub offset: usize,
+    pub size: usize,
+    pub format: Option<Format>,
+    /// The memory whose first four bytes are the hidden counter.
+    pub counter: Option<usize>,
+}
+
+/// A [`TextureView`](crate::TextureView) of one of a dispatch's memories.
+#[derive(Clone, Copy, Debug)]
+pub struct HostTexture {
+    pub memory: usize,
+    /// Of the whole texture.
+    pub layout: TextureLayout,
+    pub format: Format,
+    pub first_mip: u32,
+    pub mips: u32,
+    pub first_slice: u32,
+    pub slices: u32,
+}
+
+impl HostTexture {
+    /// The mips of the view, each cut down to the view's slices.
+    pub fn mip_layouts(&self) -> impl Iterator<Item = MipLayout> + use<> {
+        let Self { layout, first_mip, mips, first_slice, slices, .. } = *self;
+        layout.mips().skip(first_mip as usize).take(mips as usize).map(move |mip| {
+            let [width, height, depth] = mip.size;
+            let slices = match layout.desc.kind {
+                TextureKind::D3 => slices.min(depth - first_slice),
+                _ => slices,
+            };
+            MipLayout {
+                offset: mip.texel([0, 0, first_slice]),
+                size: [width, height, slices],
+                ..mip
+            }
+        })
+    }
+}
