@@ -1,0 +1,38 @@
+//! What generated code and the runtime agree on.
+//!
+//! A kernel is a leaf function of two pointers. The first, shared by all workers and constant for a
+//! dispatch, points to a [`Header`] followed by one [`Slot`] for each resource. The second points
+//! to the worker's scratch memory, aligned to 64 bytes, which starts with a [`Task`]. The rest of
+//! it holds anything at all on entry.
+
+use std::sync::atomic::AtomicU32;
+
+/// The least number of bytes behind [`Header::zeros`]: the largest structure, and a vector more.
+pub(crate) const ZERO_BYTES: usize = 2048 + 64;
+
+#[repr(C)]
+pub(crate) struct Header {
+    /// What a read out of range is pointed at.
+    pub zeros: *const u8,
+    pub tables: *const u32,
+    /// The kernel returns soon after this stops being zero.
+    pub cancel: *const AtomicU32,
+}
+
+#[repr(C)]
+pub(crate) struct Slot {
+    /// The start of the view. Any valid pointer if `length` is zero.
+    pub data: *mut u8,
+    /// The hidden counter. Valid whenever the kernel steps it, for a null binding too.
+    pub counter: *mut u32,
+    /// Elements of a structured or typed buffer, or bytes of a raw or constant one. A constant
+    /// buffer is never shorter than the shader declares: the runtime pads it with zeros.
+    pub length: u32,
+}
+
+/// A run of groups along X, never empty.
+#[repr(C)]
+pub(crate) struct Task {
+    pub first_group: [u32; 3],
+    pub end_x: u32,
+}

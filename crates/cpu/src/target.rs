@@ -1,0 +1,19 @@
+//! What the vectoriser needs to know of a processor.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Target {
+    /// 32-bit lanes in a vector register: 4, 8 or 16.
+    pub lanes: u32,
+    /// Vector registers.
+    pub registers: u32,
+    /// Whether masks have registers of their own, and make a load or store no slower.
+    pub has_mask_registers: bool,
+    /// Whether a fused multiply-add is one instruction. If not, it is only asked of doubles.
+    pub has_fma: bool,
+    /// Whether `HalfToFloat`, `FloatToHalf` and `FloatToHalfTowardZero` may be used.
+    pub has_half_conversions: bool,
+    /// Whether `LeadingZeros` may be used on vectors.
+    pub has_leading_zeros: bool,
+    /// Whether `CountBits` may be used on vectors.
+    pub has_count_bits: bool,
+}

@@ -1,0 +1,85 @@
+//! The vector IR: what one core does, as a graph of basic blocks in SSA form.
+//!
+//! Every register has the target's width, all control flow is real, and every access is already
+//! known to be safe. Code generators only select instructions and allocate registers.
+
+mod op;
+
+use smallvec::SmallVec;
+
+pub(crate) use self::op::*;
+
+/// A virtual register, defined once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Reg(pub u32);
+
+impl Reg {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Class {
+    /// 32 bits.
+    Scalar,
+    Pointer,
+    /// 32-bit lanes with no type of their own.
+    Vector,
+    /// One bool for each lane.
+    Mask,
+}
+
+pub(crate) type Regs = SmallVec<[Reg; 4]>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Function {
+    /// Indexed by [`Reg`]. Some registers are never defined or used.
+    pub classes: Vec<Class>,
+    /// Every block is reachable. They stand in reverse postorder, the blocks of a loop together.
+    /// The first has two parameters: the arguments and the scratch memory.
+    pub blocks: Vec<Block>,
+    /// What [`Op::Lanes`] and [`Op::Shuffle`] refer to: one word for each lane.
+    pub patterns: Vec<Box<[u32]>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    pub parameters: Vec<Reg>,
+    pub instructions: Vec<Instruction>,
+    pub end: End,
+    pub loop_depth: u32,
+}
+
+/// Constants all stand in the first block, however far away they are used. They are meant to
+/// become immediates and memory operands, not to hold a register.
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub op: Op,
+    pub operands: Regs,
+    pub results: Regs,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum End {
+    Jump {
+        target: usize,
+        arguments: Vec<Reg>,
+    },
+    /// Each target has no parameters and no other predecessor. Often it only jumps on.
+    Branch {
+        test: Test,
+        taken: usize,
+        otherwise: usize,
+    },
+    #[default]
+    Return,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Test {
+    /// Of two scalars.
+    Compare(IntCondition, Reg, Reg),
+    /// Whether any lane of a mask is on.
+    Any(Reg),
+}
