@@ -1,0 +1,181 @@
+//! Checks a module against the contract that this crate documents.
+//!
+//! A failure is a fault in whatever built the module, never in the shader.
+
+/// Fails with a formatted reason unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($reason:tt)+) => {
+        if !$condition {
+            return Err(format!($($reason)+));
+        }
+    };
+}
+
+mod expression;
+mod memory;
+mod statement;
+
+use crate::{
+    Function, Handle, Module, RegisterClass, Resource, ResourceKind, Scalar, Space, Span,
+    StatementKind, Type, Value, Variable, walk,
+};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("invalid IR in {item}: {reason}")]
+pub struct ValidationError {
+    pub item: String,
+    pub reason: String,
+    pub span: Span,
+}
+
+pub fn validate(module: &Module) -> Result<(), ValidationError> {
+    let within = |kind: &str, name: &str, span, check: Check| {
+        check.map_err(|reason| ValidationError { item: format!("{kind} `{name}`"), reason, span })
+    };
+    within("module", &module.name, Span::default(), header(module))?;
+    for item in module.variables.as_slice() {
+        within("variable", &item.name, item.span, variable(item))?;
+    }
+    for item in module.resources.as_slice() {
+        within("resource", &item.name, item.span, resource(item))?;
+    }
+    for function in module.functions.as_slice() {
+        let visibility = vec![Visibility::Undefined; function.values.len()];
+        let mut scope =
+            Scope { module, function, visibility, visible: vec![], span: function.span };
+        let check = scope.function();
+        within("function", &function.name, scope.span, check)?;
+    }
+    within("module", &module.name, Span::default(), acyclic(module))
+}
+
+type Check<T = ()> = Result<T, String>;
+
+fn header(module: &Module) -> Check {
+    let size = module.group_size;
+    let threads = size.iter().fold(1u32, |threads, &side| threads.saturating_mul(side));
+    ensure!((1..=1024).contains(&threads) && size[2] <= 64, "the group size is {size:?}");
+    if let Some((least, greatest)) = module.wave_size {
+        let is_size = |size: u32| size.is_power_of_two() && (4..=128).contains(&size);
+        let is_range = is_size(least) && is_size(greatest) && least <= greatest;
+        ensure!(is_range, "the wave sizes are {least} to {greatest}");
+    }
+    let entry = module.functions.get(module.entry).ok_or("the entry point does not exist")?;
+    let is_closed = entry.parameters.is_empty() && entry.results.is_empty();
+    ensure!(is_closed, "the entry point has parameters or results");
+    Ok(())
+}
+
+fn well_formed(ty: Type) -> Check {
+    ensure!((1..=4).contains(&ty.components), "there is no type {ty}");
+    Ok(())
+}
+
+fn constant(scalar: Scalar, bits: u64) -> Check {
+    let width = if scalar == Scalar::Bool { 1 } else { scalar.size() * 8 };
+    ensure!(bits.unbounded_shr(width) == 0, "{bits:#x} is not a {}", scalar.name());
+    Ok(())
+}
+
+fn variable(variable: &Variable) -> Check {
+    well_formed(variable.ty)?;
+    ensure!(!variable.dimensions.contains(&0), "a dimension is zero");
+    if let Space::Constant(table) = &variable.space {
+        let scalars = variable.element_count().saturating_mul(variable.ty.components.into());
+        ensure!(table.len() as u64 == scalars, "{} constants for {scalars} scalars", table.len());
+        table.iter().try_for_each(|&bits| constant(variable.ty.scalar, bits))?;
+    }
+    Ok(())
+}
+
+fn resource(resource: &Resource) -> Check {
+    use RegisterClass::*;
+    let class = resource.register.class;
+    let fits = match &resource.kind {
+        ResourceKind::Constants { .. } => class == Constants,
+        ResourceKind::Sampler { .. } => class == Sampler,
+        _ => matches!(class, ShaderResource | UnorderedAccess),
+    };
+    ensure!(fits, "it cannot be in register {}", resource.register);
+    match &resource.kind {
+        ResourceKind::Constants { layout, defaults } => {
+            let bytes = layout.size.next_multiple_of(16) as usize;
+            ensure!(defaults.len() == bytes, "{} bytes of defaults, not {bytes}", defaults.len());
+        }
+        ResourceKind::Structured { element, .. } => ensure!(element.size > 0, "its stride is zero"),
+        ResourceKind::Texels { texel, .. } => well_formed(texel.declared)?,
+        ResourceKind::Raw | ResourceKind::Sampler { .. } => {}
+    }
+    Ok(())
+}
+
+/// Strips functions that nothing left calls. Any that remain are in a cycle or called from one.
+fn acyclic(module: &Module) -> Check {
+    let for_each_callee = |function: &Function, visit: &mut dyn FnMut(Handle<Function>)| {
+        walk(&function.body, &mut |statement| {
+            if let StatementKind::Call { function, .. } = statement.kind {
+                visit(function);
+            }
+        });
+    };
+    let mut callers = vec![0; module.functions.len()];
+    for function in module.functions.as_slice() {
+        for_each_callee(function, &mut |callee| callers[callee.index()] += 1);
+    }
+    let mut free: Vec<_> = module.functions.handles().filter(|f| callers[f.index()] == 0).collect();
+    while let Some(function) = free.pop() {
+        for_each_callee(&module.functions[function], &mut |callee| {
+            callers[callee.index()] -= 1;
+            if callers[callee.index()] == 0 {
+                free.push(callee);
+            }
+        });
+    }
+    ensure!(callers.iter().all(|&count| count == 0), "calls form a cycle");
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visibility {
+    Undefined,
+    Visible,
+    Ended,
+}
+
+/// What the statement being checked can see.
+struct Scope<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    visibility: Vec<Visibility>,
+    /// In order of definition, so that the end of a block can hide its own.
+    visible: Vec<Value>,
+    span: Span,
+}
+
+impl Scope<'_> {
+    /// The type of an operand.
+    fn operand(&self, value: Value) -> Check<Type> {
+        let is_visible = self.visibility.get(value.index()) == Some(&Visibility::Visible);
+        ensure!(is_visible, "{value:?} is used outside its scope");
+        Ok(self.function.values[value].ty)
+    }
+
+    fn expect(&self, value: Value, expected: Type) -> Check {
+        let ty = self.operand(value)?;
+        ensure!(ty == expected, "{value:?} is {ty}, where {expected} is needed");
+        Ok(())
+    }
+
+    /// Checks an operand that must be present exactly if `expected` is.
+    fn expect_optional(&self, value: Option<Value>, expected: Option<Type>, what: &str) -> Check {
+        match (value, expected) {
+            (Some(value), Some(expected)) => self.expect(value, expected),
+            (None, None) => Ok(()),
+            (None, Some(_)) => Err(format!("the {what} is missing")),
+            (Some(_), None) => Err(format!("there can be no {what} here")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
