@@ -7,11 +7,15 @@ use crate::Scalar;
 /// How the bits of a channel stand for a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
+    /// From 0 to 1 in equal steps.
     Unorm,
     /// `Unorm`, with the sRGB curve on the colour channels.
     Srgb,
+    /// From -1 to 1 in equal steps.
     Snorm,
+    /// Unsigned integers.
     Uint,
+    /// Signed integers.
     Sint,
     /// IEEE floats of 32 or 16 bits, or unsigned ones of 11 or 10 bits.
     Float,
@@ -149,6 +153,32 @@ impl Format {
     /// The bytes in one texel.
     pub const fn texel_size(self) -> u32 {
         TexelLayout::of(self).bytes
+    }
+
+    /// How the bits of each channel stand for a number.
+    pub const fn encoding(self) -> Encoding {
+        TexelLayout::of(self).encoding
+    }
+
+    /// The bits of red, green, blue and alpha. A channel that the format lacks has none.
+    pub fn channel_bits(self) -> [u8; 4] {
+        TexelLayout::of(self).channels.map(|channel| channel.bits)
+    }
+
+    /// Red, green, blue and alpha of the texel that `bytes` starts with, as a shader reads them.
+    ///
+    /// # Panics
+    /// If `bytes` is shorter than a texel.
+    pub fn decode(self, bytes: &[u8]) -> [f64; 4] {
+        TexelLayout::of(self).decode(bytes)
+    }
+
+    /// Writes a texel to the start of `bytes`, as a shader stores it.
+    ///
+    /// # Panics
+    /// If `bytes` is shorter than a texel.
+    pub fn encode(self, channels: [f64; 4], bytes: &mut [u8]) {
+        TexelLayout::of(self).encode(channels, bytes);
     }
 }
 
