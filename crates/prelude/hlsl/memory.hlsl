@@ -1,0 +1,75 @@
+// Where texels lie. A position is (x, y, depth or slice), with zero on the axes a texture lacks.
+
+// NATIVE: the texture is the device's own, and only its sampler is emulated.
+static bool TYPED_BUFFER, ARRAYED, CUBE, ONE_MIP, NATIVE;
+// The axes of one image, so two for a cube.
+static uint AXES;
+
+// The linker points these at the texture in question and at its share of the parameters.
+RWBuffer<uint4> Memory;
+Texture3D<uint4> Native;
+cbuffer TextureParameters
+{
+    uint4 ViewSize;         // width, height, depth or slices, mips
+    uint4 MipLayouts[15];   // first texel, row pitch, slice pitch
+};
+
+#define LAYERED (ARRAYED || CUBE || AXES == 3u)
+
+uint3 MipSize(uint mip)
+{
+    if (ONE_MIP)
+        return ViewSize.xyz;
+    const uint3 size = max(ViewSize.xyz >> mip, 1u);
+    return uint3(size.xy, AXES == 3u ? size.z : ViewSize.z);
+}
+
+uint3 MipLayout(uint mip)
+{
+    if (ONE_MIP)
+        return MipLayouts[0].xyz;
+    return MipLayouts[mip].xyz;
+}
+
+uint IndexOf(uint3 at, uint3 layout)
+{
+    const uint slice = LAYERED ? layout.x + at.z * layout.z : layout.x;
+    return (AXES > 1u ? slice + at.y * layout.y : slice) + at.x;
+}
+
+bool Contains(uint3 at, uint mip)
+{
+    const bool3 inside = at < MipSize(mip);
+    return inside.x && (AXES == 1u || inside.y) && (!LAYERED || inside.z);
+}
+
+// Zero bits decode to what a load out of range gives, in every format.
+uint4 LoadTexel(uint3 at, uint mip)
+{
+    if (TYPED_BUFFER)
+        return Decode(Memory[at.x]);
+    uint4 raw = 0u;
+    if (Contains(at, mip) && (ONE_MIP ? mip == 0u : mip < ViewSize.w))
+        raw = Memory[IndexOf(at, MipLayout(mip))];
+    return Decode(raw);
+}
+
+void StoreTexel(uint3 at, uint4 value)
+{
+    const uint4 raw = Encode(value);
+    if (TYPED_BUFFER)
+        Memory[at.x] = raw;
+    else if (Contains(at, 0u))
+        Memory[IndexOf(at, MipLayout(0u))] = raw;
+}
+
+uint AtomicIndex(uint3 at)
+{
+    return Contains(at, 0u) ? IndexOf(at, MipLayout(0u)) : 0xFFFFFFFFu;
+}
+
+uint4 SizeOf(uint mip)
+{
+    const uint3 size = mip < ViewSize.w ? MipSize(mip) : 0u;
+    return uint4(size.xy, CUBE ? size.z / 6u : size.z, ViewSize.w);
+}

@@ -1,0 +1,104 @@
+//! What code is specialised on.
+
+use groupshared_backend::{AddressMode, Comparison, Filter, HostBinding, SamplerDesc};
+use groupshared_ir::{Format, Module, Resource, ResourceKind};
+use smallvec::SmallVec;
+
+/// Everything that [`expand`](crate::expand) depends on besides the module.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Key {
+    /// Whether to replace `Pow`, `Atan2` and the unary operations from `Exp2` to `Tanh`.
+    pub transcendentals: bool,
+    /// One for each of the module's resources, in order.
+    pub resources: SmallVec<[Treatment; 16]>,
+}
+
+impl Key {
+    /// The key of a device that has no texture hardware and no transcendentals.
+    pub fn emulating_all(module: &Module, bindings: &[HostBinding]) -> Self {
+        let pairs = module.resources.as_slice().iter().zip(bindings);
+        let resources = pairs.map(|(resource, binding)| Treatment::emulating(resource, binding));
+        Self { transcendentals: true, resources: resources.collect() }
+    }
+}
+
+/// What becomes of one resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Treatment {
+    /// It is left to the device.
+    Native,
+    /// A texture or typed buffer with nothing bound. It is never accessed.
+    Null,
+    /// A texture or typed buffer in linear memory. It becomes a `Buffer<uint4>` or its `RW` form,
+    /// to be viewed as [`raw_format`]: a typed buffer from the start of its view, a texture from the
+    /// start of its [`TextureLayout`](groupshared_backend::TextureLayout).
+    Linear { format: Format, one_mip: bool },
+    /// A texture of the device's own that an emulated sampler may read. That becomes texel loads,
+    /// except from a cube, which the device still samples.
+    NativeTexture { format: Format },
+    /// Unless `emulated`, the device keeps sampling its own textures with this sampler.
+    Sampler { state: SamplerState, emulated: bool },
+}
+
+impl Treatment {
+    /// The treatment that leaves the device only buffers.
+    pub fn emulating(resource: &Resource, binding: &HostBinding) -> Self {
+        match binding {
+            HostBinding::Null if matches!(resource.kind, ResourceKind::Texels { .. }) => Self::Null,
+            HostBinding::Null => Self::Native,
+            HostBinding::Buffer(view) => {
+                view.format.map_or(Self::Native, |format| Self::Linear { format, one_mip: true })
+            }
+            HostBinding::Texture(view) => {
+                Self::Linear { format: view.format, one_mip: view.mips == 1 }
+            }
+            HostBinding::Sampler(desc) => Self::emulated_sampler(desc),
+        }
+    }
+
+    pub fn native_sampler(desc: &SamplerDesc) -> Self {
+        Self::Sampler { state: SamplerState::of(desc), emulated: false }
+    }
+
+    pub fn emulated_sampler(desc: &SamplerDesc) -> Self {
+        Self::Sampler { state: SamplerState::of(desc), emulated: true }
+    }
+}
+
+/// The discrete part of a [`SamplerDesc`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SamplerState {
+    pub(crate) min_linear: bool,
+    pub(crate) mag_linear: bool,
+    pub(crate) mip_linear: bool,
+    pub(crate) anisotropic: bool,
+    pub(crate) address: [AddressMode; 3],
+    pub(crate) compare: Option<Comparison>,
+}
+
+impl SamplerState {
+    pub fn of(desc: &SamplerDesc) -> Self {
+        let anisotropic = desc.max_anisotropy > 1;
+        let linear = |filter| anisotropic || filter == Filter::Linear;
+        Self {
+            min_linear: linear(desc.min_filter),
+            mag_linear: linear(desc.mag_filter),
+            mip_linear: linear(desc.mip_filter),
+            anisotropic,
+            address: desc.address,
+            compare: desc.compare,
+        }
+    }
+}
+
+/// The format that moves the bits of a `format` texel unchanged, as the first words of a `uint4`.
+pub fn raw_format(format: Format) -> Format {
+    match format.texel_size() {
+        1 => Format::R8Uint,
+        2 => Format::R16Uint,
+        4 => Format::R32Uint,
+        8 => Format::Rg32Uint,
+        12 => Format::Rgb32Uint,
+        _ => Format::Rgba32Uint,
+    }
+}

@@ -1,0 +1,101 @@
+//! What the statics and resources of the HLSL source stand for at one call.
+
+use groupshared_backend::{AddressMode, Comparison};
+use groupshared_ir::{Bits, Dimension, Encoding, Format, Handle, Resource, TexelLayout};
+
+use crate::SamplerState;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Site {
+    pub resource: Handle<Resource>,
+    pub dimension: Dimension,
+    pub format: Format,
+    pub one_mip: bool,
+    /// Whether the texture is the device's own.
+    pub native: bool,
+    /// The offset of the texture's share of the parameters.
+    pub share: u32,
+    pub sampling: Option<Sampling>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sampling {
+    pub state: SamplerState,
+    pub share: u32,
+    pub has_offset: bool,
+    pub compares: bool,
+}
+
+impl Site {
+    /// The value of the static with this name.
+    pub fn constant(&self, name: &str) -> [Bits; 4] {
+        let layout = TexelLayout::of(self.format);
+        let cube = matches!(self.dimension, Dimension::Cube | Dimension::CubeArray);
+        let flag = match name {
+            "FIRST_BIT" => return layout.channels.map(|channel| channel.first_bit.into()),
+            "BITS" => return layout.channels.map(|channel| channel.bits.into()),
+            "AXES" => return [if cube { 2 } else { self.dimension.axes().into() }, 0, 0, 0],
+            "UNORM" => layout.encoding == Encoding::Unorm,
+            "SRGB" => layout.encoding == Encoding::Srgb,
+            "SNORM" => layout.encoding == Encoding::Snorm,
+            "UINT" => layout.encoding == Encoding::Uint,
+            "SINT" => layout.encoding == Encoding::Sint,
+            "FLOAT" => layout.encoding == Encoding::Float,
+            "SHARED_EXPONENT" => layout.encoding == Encoding::SharedExponent,
+            "TYPED_BUFFER" => self.dimension == Dimension::Buffer,
+            "ARRAYED" => self.dimension.is_array(),
+            "CUBE" => cube,
+            "ONE_MIP" => self.one_mip,
+            "NATIVE" => self.native,
+            _ => return self.sampling().constant(name),
+        };
+        [flag.into(), 0, 0, 0]
+    }
+
+    /// Where the `cbuffer` with this name starts among the parameters.
+    pub fn share_of(&self, name: &str) -> u32 {
+        if name == "SamplerParameters" { self.sampling().share } else { self.share }
+    }
+
+    fn sampling(&self) -> Sampling {
+        self.sampling.expect("only sampling routines read sampler state")
+    }
+}
+
+impl Sampling {
+    fn constant(&self, name: &str) -> [Bits; 4] {
+        use Comparison::*;
+        let state = self.state;
+        let flag = match name {
+            "ADDRESS" => {
+                let [u, v, w] = state.address.map(address_code);
+                return [u, v, w, 0];
+            }
+            "MIN_LINEAR" => state.min_linear,
+            "MAG_LINEAR" => state.mag_linear,
+            "MIP_LINEAR" => state.mip_linear,
+            "ANISOTROPIC" => state.anisotropic,
+            "OFFSET" => self.has_offset,
+            "COMPARE" => self.compares,
+            "PASS_LESS" => matches!(state.compare, Some(Less | LessEqual)),
+            "PASS_EQUAL" => {
+                matches!(state.compare, Some(Equal | LessEqual | GreaterEqual | Always))
+            }
+            "PASS_GREATER" => matches!(state.compare, Some(Greater | GreaterEqual)),
+            "PASS_UNEQUAL" => matches!(state.compare, Some(NotEqual | Always)),
+            _ => unreachable!("the prelude's static {name} has no value"),
+        };
+        [flag.into(), 0, 0, 0]
+    }
+}
+
+/// As `sampling.hlsl` numbers them.
+fn address_code(mode: AddressMode) -> Bits {
+    match mode {
+        AddressMode::Wrap => 0,
+        AddressMode::Mirror => 1,
+        AddressMode::Clamp => 2,
+        AddressMode::Border => 3,
+        AddressMode::MirrorOnce => 4,
+    }
+}
