@@ -1,0 +1,174 @@
+//! Choosing and opening a device.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use groupshared_backend::{Backend, CheckOptions};
+
+use super::{Device, Inner};
+use crate::error::ensure;
+use crate::{DeviceInfo, DeviceKind, Error, Feature, Isa, Limit, Result};
+
+/// Which device to open, and how. An option that does not concern the device is ignored.
+///
+/// ```
+/// use groupshared::{DeviceKind, DeviceOptions, Feature};
+///
+/// let device = DeviceOptions::new(DeviceKind::Auto).require(Feature::Doubles).open()?;
+/// assert!(device.info().supports(Feature::Doubles));
+/// # Ok::<(), groupshared::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct DeviceOptions {
+    kind: DeviceKind,
+    features: Vec<Feature>,
+    limits: Vec<(Limit, u64)>,
+    wave_size: Option<u32>,
+    timeout: Option<Duration>,
+    adapter: Option<String>,
+    bound_loops: bool,
+    isa: Option<Isa>,
+    threads: Option<usize>,
+    check: CheckOptions,
+}
+
+impl DeviceOptions {
+    /// The defaults for a kind of device.
+    pub fn new(kind: DeviceKind) -> Self {
+        Self {
+            kind,
+            features: Vec::new(),
+            limits: Vec::new(),
+            wave_size: None,
+            timeout: None,
+            adapter: None,
+            bound_loops: false,
+            isa: None,
+            threads: None,
+            check: CheckOptions::default(),
+        }
+    }
+
+    /// Accepts only a device with this feature.
+    pub fn require(mut self, feature: Feature) -> Self {
+        self.features.push(feature);
+        self
+    }
+
+    /// Accepts only a device whose limit is at least this.
+    pub fn require_limit(mut self, limit: Limit, at_least: u64) -> Self {
+        self.limits.push((limit, at_least));
+        self
+    }
+
+    /// The lanes in a wave: a power of two from 4 to 128. `cpu` and `check` run any and default to
+    /// 32; a GPU is accepted only if it has this size.
+    pub fn wave_size(mut self, lanes: impl Into<Option<u32>>) -> Self {
+        self.wave_size = lanes.into();
+        self
+    }
+
+    /// See [`Device::set_timeout`]. There is none by default.
+    pub fn timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
+        self.timeout = timeout.into();
+        self
+    }
+
+    /// On `gpu`, takes the adapter whose name contains this.
+    pub fn adapter(mut self, name: impl Into<String>) -> Self {
+        self.adapter = Some(name.into());
+        self
+    }
+
+    /// On `gpu`, makes every loop end after a bounded number of turns, for shaders that are not
+    /// trusted. Loops get slower.
+    pub fn bound_loops(mut self, bound: bool) -> Self {
+        self.bound_loops = bound;
+        self
+    }
+
+    /// On `cpu`, the instructions to generate. The default is what the environment variable
+    /// `GROUPSHARED_ISA` names, or else the best that the processor has.
+    pub fn isa(mut self, isa: impl Into<Option<Isa>>) -> Self {
+        self.isa = isa.into();
+        self
+    }
+
+    /// On `cpu`, the threads that run groups. The default is one for each logical core.
+    pub fn threads(mut self, threads: impl Into<Option<usize>>) -> Self {
+        self.threads = threads.into();
+        self
+    }
+
+    /// On `check`, also reports the first NaN or infinity that finite values yield.
+    pub fn find_non_finite(mut self, find: bool) -> Self {
+        self.check.non_finite = find;
+        self
+    }
+
+    /// On `check`, also reports elements of an output that a dispatch never writes.
+    pub fn find_unwritten_outputs(mut self, find: bool) -> Self {
+        self.check.unwritten_outputs = find;
+        self
+    }
+
+    /// Opens the device. [`Error::Unavailable`] says why there is none.
+    pub fn open(&self) -> Result<Device> {
+        if let Some(lanes) = self.wave_size {
+            ensure!(
+                lanes.is_power_of_two() && (4..=128).contains(&lanes),
+                "a wave size is a power of two from 4 to 128, not {lanes}"
+            );
+        }
+        ensure!(self.threads != Some(0), "the cpu device needs at least one thread");
+        match self.kind {
+            DeviceKind::Auto => self.open_gpu(false).or_else(|no_gpu| {
+                self.open_cpu().map_err(|no_cpu| Error::Unavailable(format!("{no_gpu}; {no_cpu}")))
+            }),
+            DeviceKind::Gpu => self.open_gpu(true),
+            DeviceKind::Cpu => self.open_cpu(),
+            DeviceKind::Check => Err(left_out(DeviceKind::Check)),
+        }
+    }
+
+    fn open_gpu(&self, _allow_software: bool) -> Result<Device> {
+        Err(left_out(DeviceKind::Gpu))
+    }
+
+    fn open_cpu(&self) -> Result<Device> {
+        Err(left_out(DeviceKind::Cpu))
+    }
+
+    #[allow(dead_code)]
+    pub(crate) fn adopt(&self, kind: DeviceKind, backend: impl Backend) -> Result<Device> {
+        let info = DeviceInfo { kind, inner: backend.info().clone() };
+        if let Some(lack) = self.unmet_by(&info) {
+            return Err(Error::Unavailable(format!("{info} {lack}")));
+        }
+        backend.set_timeout(self.timeout);
+        backend.set_check_options(self.check);
+        let backend = Box::new(backend);
+        Ok(Device(Arc::new(Inner { backend, info, wave_size: self.wave_size })))
+    }
+
+    fn unmet_by(&self, info: &DeviceInfo) -> Option<String> {
+        let features = self.features.iter().filter(|&&feature| !info.supports(feature));
+        let limits = self.limits.iter().filter(|&&(limit, least)| info.limit(limit) < least);
+        let wave_size = self.wave_size.filter(|lanes| !info.wave_sizes().contains(lanes));
+        (features.map(|feature| format!("lacks the feature {feature}")))
+            .chain(limits.map(|&(limit, least)| {
+                format!("has a {limit} limit of {}, not {least}", info.limit(limit))
+            }))
+            .chain(wave_size.map(|lanes| format!("has no waves of {lanes} lanes")))
+            .next()
+    }
+}
+
+fn left_out(kind: DeviceKind) -> Error {
+    Error::Unavailable(format!("this build lacks the cargo feature `{kind}`"))
+}
+
+pub(super) fn list() -> Vec<DeviceInfo> {
+    Vec::new()
+}

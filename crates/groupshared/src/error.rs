@@ -1,0 +1,184 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, io};
+
+use groupshared_backend as backend;
+
+use crate::Diagnostics;
+
+/// The result of a call to this library.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A fault in a shader, a call or a device.
+///
+/// `Debug` prints the same text as `Display`, so that `unwrap` and `?` in `main` are readable.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read.
+    #[error("cannot read {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The operating system's reason.
+        cause: Arc<io::Error>,
+    },
+    /// The shader does not compile.
+    #[error("{0}")]
+    Compile(Diagnostics),
+    /// The shader has no resource or constant of this name.
+    #[error("the shader has no {what} named `{name}`{}", did_you_mean(suggestion))]
+    #[non_exhaustive]
+    UnknownName {
+        /// `"resource"` or `"constant"`.
+        what: &'static str,
+        /// The name asked for.
+        name: String,
+        /// A declared name that is much like it.
+        suggestion: Option<String>,
+    },
+    /// The kernel uses resources that were not bound.
+    #[error("nothing is bound to `{}`", variables.join("`, `"))]
+    #[non_exhaustive]
+    Unbound {
+        /// The shader's names for them.
+        variables: Vec<String>,
+    },
+    /// A resource does not suit the variable it was bound to.
+    #[error("cannot bind `{variable}`: {reason}")]
+    #[non_exhaustive]
+    Binding {
+        /// The shader's variable.
+        variable: String,
+        /// What does not suit.
+        reason: String,
+    },
+    /// A value does not suit the constant it was given for.
+    #[error("cannot set `{variable}`: {reason}")]
+    #[non_exhaustive]
+    Constant {
+        /// The shader's variable.
+        variable: String,
+        /// What does not suit.
+        reason: String,
+    },
+    /// A Rust type is not laid out as the shader's is.
+    #[error("the Rust type does not match `{variable}`: {reason}")]
+    #[non_exhaustive]
+    Layout {
+        /// The shader's variable.
+        variable: String,
+        /// The first part that differs, such as `lights[1].colour`. Empty for the whole type.
+        field: String,
+        /// That part's offset in Rust and in the shader, if that is the difference.
+        offsets: Option<(usize, usize)>,
+        /// The difference in words.
+        reason: String,
+    },
+    /// A dispatch would write a buffer, or a texture's mip and slice, that is also bound elsewhere.
+    #[error(
+        "`{written}` is writable and shares its {shared} with `{other}`; \
+         Direct3D would leave one of them unbound"
+    )]
+    #[non_exhaustive]
+    Hazard {
+        /// The writable variable.
+        written: String,
+        /// The other variable.
+        other: String,
+        /// What they share.
+        shared: String,
+    },
+    /// A size, range, format or option makes no sense.
+    #[error("{0}")]
+    Invalid(String),
+    /// There is no such device, or none that meets the requirements.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The device or target lacks the feature that this names, or a limit was passed.
+    #[error("{0}")]
+    Unsupported(String),
+    /// Memory ran out.
+    #[error("out of memory: {0}")]
+    OutOfMemory(String),
+    /// Work ran for longer than the [timeout](crate::Device::set_timeout).
+    #[error("the work did not finish within the timeout of {0:?}")]
+    Timeout(Duration),
+    /// The device stopped working, and must be made anew.
+    #[error("the device was lost: {0}")]
+    Lost(String),
+    /// A fault in this library. Please report it.
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    // Not a `From`, which would make the backend's type part of the public interface.
+    pub(crate) fn from_backend(error: backend::Error) -> Self {
+        match error {
+            backend::Error::Unavailable(why) => Self::Unavailable(why),
+            backend::Error::Unsupported(why) => Self::Unsupported(why),
+            backend::Error::OutOfMemory(why) => Self::OutOfMemory(why),
+            backend::Error::Timeout(limit) => Self::Timeout(limit),
+            backend::Error::Lost(why) => Self::Lost(why),
+            backend::Error::Internal(why) => Self::Internal(why),
+        }
+    }
+
+    pub(crate) fn unknown_name<S: AsRef<str>>(
+        what: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
+        Self::UnknownName { what, name: name.to_owned(), suggestion: closest(name, known) }
+    }
+}
+
+/// Returns [`Error::Invalid`] with a formatted message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Invalid(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;
+
+/// The known name that `name` most likely misspells.
+pub(crate) fn closest<S: AsRef<str>>(
+    name: &str,
+    known: impl IntoIterator<Item = S>,
+) -> Option<String> {
+    let name = name.to_lowercase();
+    let allowed = name.len().div_ceil(3);
+    let distance = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        // Hosts often leave out a prefix such as `g_f`.
+        if name.len() >= 3 && candidate.len() > name.len() && candidate.ends_with(&name) {
+            return allowed.min(candidate.len() - name.len());
+        }
+        strsim::osa_distance(&name, &candidate)
+    };
+    known
+        .into_iter()
+        .filter(|candidate| name.len() <= 2 * candidate.as_ref().len())
+        .map(|candidate| (distance(candidate.as_ref()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate.as_ref().to_owned())
+}
+
+pub(crate) fn did_you_mean(suggestion: &Option<String>) -> String {
+    suggestion.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

@@ -1,0 +1,153 @@
+//! The last checks on a pass, and its hand-over to the device.
+
+use groupshared_backend::{self as backend, Binding, Command, Groups};
+use smallvec::SmallVec;
+
+use super::Pass;
+use super::binding::{Bound, Slot};
+use crate::error::ensure;
+use crate::reflect::ResourceKind;
+use crate::{Buffer, Data, Error, Result, TextureKind};
+
+impl Pass<'_> {
+    /// Queues this many groups along each axis. A count of zero runs nothing, and one above 65535,
+    /// which Direct3D would refuse, is allowed.
+    pub fn dispatch(&self, groups: [u32; 3]) -> Result<()> {
+        self.validate()?;
+        if groups.contains(&0) {
+            return Ok(());
+        }
+        for (count, size) in groups.into_iter().zip(self.kernel.program().group_size()) {
+            ensure!(
+                u64::from(count) * u64::from(size) <= 1 << 32,
+                "{count} groups of {size} threads along one axis overflow SV_DispatchThreadID"
+            );
+        }
+        self.submit(Groups::Direct(groups))
+    }
+
+    /// Queues enough groups for this many threads along each axis. The last group on an axis is
+    /// whole, so there may be more.
+    pub fn dispatch_threads(&self, threads: [u32; 3]) -> Result<()> {
+        let size = self.kernel.program().group_size();
+        self.dispatch(std::array::from_fn(|axis| threads[axis].div_ceil(size[axis])))
+    }
+
+    /// Queues a dispatch whose three group counts are the first `uint`s of `arguments`, as earlier
+    /// commands leave them. A count of zero or above 65535 runs nothing.
+    pub fn dispatch_indirect<T: Data>(&self, arguments: &Buffer<T>) -> Result<()> {
+        self.validate()?;
+        let (view, device) = (&arguments.view, self.kernel.device());
+        let (offset, size) = (view.bytes.start, view.size());
+        ensure!(view.device == *device, "the indirect arguments belong to another device");
+        ensure!(size >= 12, "indirect arguments take 12 bytes, but the view has {size}");
+        ensure!(
+            offset.is_multiple_of(4),
+            "indirect arguments start at a multiple of 4 bytes, not at {offset}"
+        );
+        let is_written = self.slots.iter().zip(self.kernel.resources()).any(|(slot, resource)| {
+            matches!(&slot.0, Bound::Buffer(bound) if bound.shares_memory_with(view))
+                && resource.is_writable()
+        });
+        if is_written {
+            // Graphics APIs refuse to read arguments from a buffer that the dispatch can write.
+            let copy = device.zeroed_buffer::<u32>(3)?;
+            arguments.cast::<u8>()?.slice(..12)?.copy_to(&copy)?;
+            return self.submit(Groups::Indirect { buffer: &copy.view.memory, offset: 0 });
+        }
+        self.submit(Groups::Indirect { buffer: &view.memory, offset })
+    }
+
+    fn validate(&self) -> Result<()> {
+        if let Some(mistake) = &self.mistake {
+            return Err(Error::clone(mistake));
+        }
+        if self.validated.get().is_none() {
+            self.check_complete()?;
+            self.check_hazards()?;
+            self.validated.get_or_init(|| ());
+        }
+        Ok(())
+    }
+
+    fn check_complete(&self) -> Result<()> {
+        let variables: Vec<_> = (self.slots.iter().zip(self.kernel.resources()))
+            .filter(|(slot, _)| matches!(slot.0, Bound::Nothing))
+            .map(|(_, resource)| resource.name.clone())
+            .collect();
+        if variables.is_empty() { Ok(()) } else { Err(Error::Unbound { variables }) }
+    }
+
+    fn check_hazards(&self) -> Result<()> {
+        let bound = || self.slots.iter().zip(self.kernel.resources());
+        for (slot, written) in bound().filter(|(_, resource)| resource.is_writable()) {
+            for (other_slot, other) in bound().filter(|(other, _)| !std::ptr::eq(*other, slot)) {
+                if let Some(shared) = shared_subresource(slot, other_slot) {
+                    let (written, other) = (written.name.clone(), other.name.clone());
+                    return Err(Error::Hazard { written, other, shared });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn submit(&self, groups: Groups<'_>) -> Result<()> {
+        let snapshots: SmallVec<[_; 4]> = (self.slots.iter())
+            .filter_map(|slot| match &slot.0 {
+                Bound::ConstantBuffer(view) => Some(view.snapshot()),
+                _ => None,
+            })
+            .collect();
+        let mut snapshots_left = snapshots.iter();
+        let mut bindings = SmallVec::<[Binding; 16]>::new();
+        for (slot, resource) in self.slots.iter().zip(self.kernel.resources()) {
+            bindings.push(match (&slot.0, &resource.kind) {
+                (Bound::Defaults, ResourceKind::Constants { defaults, .. }) => {
+                    Binding::Constants(defaults)
+                }
+                (Bound::Nothing | Bound::Null | Bound::Defaults, _) => Binding::Null,
+                (Bound::Constants(bytes), _) => Binding::Constants(bytes),
+                (Bound::ConstantBuffer(view), _) => {
+                    let contents = snapshots_left.next().expect("each has a snapshot");
+                    Binding::Constants(&contents[view.bytes.clone()])
+                }
+                (Bound::Buffer(view), _) => Binding::Buffer(backend::BufferView {
+                    buffer: &view.memory,
+                    offset: view.bytes.start,
+                    size: view.size(),
+                    format: view.format,
+                    counter: view.counter.as_ref(),
+                }),
+                (Bound::Texture(view), _) => Binding::Texture(backend::TextureView {
+                    texture: &view.whole.memory,
+                    format: view.format,
+                    first_mip: view.mips.start,
+                    mips: view.mips.len() as u32,
+                    first_slice: view.slices.start,
+                    slices: view.slices.len() as u32,
+                }),
+                (Bound::Sampler(desc), _) => Binding::Sampler(desc),
+            });
+        }
+        let kernel = &self.kernel.0.code;
+        self.kernel.device().submit(Command::Dispatch { kernel, bindings: &bindings, groups })
+    }
+}
+
+/// Names what two bindings have in common. As in Direct3D, a buffer is one subresource.
+fn shared_subresource(a: &Slot, b: &Slot) -> Option<String> {
+    match (&a.0, &b.0) {
+        (Bound::Buffer(a), Bound::Buffer(b)) => {
+            a.shares_memory_with(b).then(|| "buffer".to_owned())
+        }
+        (Bound::Texture(a), Bound::Texture(b)) => a.common_mip(b).map(|mip| {
+            let desc = a.whole.desc;
+            match (desc.mips, desc.kind == TextureKind::D3 || desc.size[2] == 1) {
+                (1, true) => "texture".to_owned(),
+                (_, true) => format!("mip {mip}"),
+                (_, false) => format!("mip {mip} of slice {}", a.slices.start.max(b.slices.start)),
+            }
+        }),
+        _ => None,
+    }
+}

@@ -1,0 +1,99 @@
+//! Programs that a device can run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use groupshared_backend::{self as backend, KernelOptions};
+
+use super::binding::Slot;
+use super::names::Names;
+use crate::reflect::Resource;
+use crate::{Bindable, Constant, Device, Error, Limit, Pass, Program, Result, Shader};
+
+/// An entry point compiled for one device. It holds no bindings: a [`Pass`] does.
+#[derive(Clone)]
+pub struct Kernel(pub(super) Arc<Inner>);
+
+pub(super) struct Inner {
+    pub device: Device,
+    pub program: Program,
+    pub code: backend::Kernel,
+    pub names: Names,
+    /// What each used resource has before anything is bound.
+    pub initial_slots: Vec<Slot>,
+}
+
+impl Device {
+    /// Compiles an entry point of `shader` for this device. `None` stands for the only one.
+    pub fn kernel<'a>(
+        &self,
+        shader: &Shader,
+        entry_point: impl Into<Option<&'a str>>,
+    ) -> Result<Kernel> {
+        self.load(&shader.compile(entry_point)?)
+    }
+
+    /// Finishes compiling `program` for this device. If it needs something that the device lacks,
+    /// [`Error::Unsupported`] names that.
+    pub fn load(&self, program: &Program) -> Result<Kernel> {
+        let (name, module) = (program.name(), program.module());
+        let (threads, bytes) = (module.threads_per_group(), module.groupshared_bytes());
+        self.info().check_limit(
+            Limit::ThreadsPerGroup,
+            threads.into(),
+            format_args!("`{name}`, with {threads} threads in a group,"),
+        )?;
+        self.info().check_limit(
+            Limit::GroupsharedBytes,
+            bytes.into(),
+            format_args!("`{name}`, with {bytes} bytes of groupshared memory,"),
+        )?;
+        let options = KernelOptions { wave_size: self.wave_size() };
+        let code = self.backend().create_kernel(module.clone(), &options);
+        let used = program.resources().iter().filter(|resource| resource.used);
+        Ok(Kernel(Arc::new(Inner {
+            device: self.clone(),
+            program: program.clone(),
+            code: code.map_err(Error::from_backend)?,
+            names: Names::new(program.resources()),
+            initial_slots: used.map(Slot::initial).collect(),
+        })))
+    }
+}
+
+impl Kernel {
+    /// The device that runs it.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Its name, group size, resources and warnings.
+    pub fn program(&self) -> &Program {
+        &self.0.program
+    }
+
+    /// A pass with nothing bound and every constant at its declared default, or else zero.
+    pub fn pass(&self) -> Pass<'static> {
+        Pass::new(self.clone())
+    }
+
+    /// Starts a [pass](Self::pass) with [`Pass::bind`].
+    pub fn bind<'a>(&self, name: &str, resource: impl Bindable<'a>) -> Pass<'a> {
+        Pass::new(self.clone()).bind(name, resource)
+    }
+
+    /// Starts a [pass](Self::pass) with [`Pass::set`].
+    pub fn set(&self, path: &str, value: impl Constant) -> Pass<'static> {
+        self.pass().set(path, value)
+    }
+
+    pub(super) fn resources(&self) -> &[Resource] {
+        self.0.program.resources()
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Kernel").field(&self.program().name()).field(self.device()).finish()
+    }
+}

@@ -1,0 +1,156 @@
+//! Kernels, and binding and dispatching them.
+
+mod binding;
+mod constant;
+mod dispatch;
+mod kernel;
+mod names;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+
+pub use binding::{Bindable, Null};
+use binding::{Bound, Slot, Variable};
+pub use constant::Constant;
+use constant::Target;
+pub use kernel::Kernel;
+
+use crate::reflect::ResourceKind;
+use crate::{Error, Result};
+
+/// A kernel with its bindings and constants, ready to dispatch any number of times.
+///
+/// [`bind`](Self::bind) and [`set`](Self::set) chain, and the first mistake among them is returned
+/// by the dispatch. [`try_bind`](Self::try_bind) and [`try_set`](Self::try_set) change a pass in
+/// place and report at once. Changes never affect dispatches already made.
+///
+/// ```
+/// # use groupshared::{Device, DeviceKind, Shader};
+/// # let device = Device::new(DeviceKind::Check)?;
+/// # let source = "RWBuffer<uint> Sum; uint term; [numthreads(1,1,1)] void main() { Sum[0] += term; }";
+/// # let kernel = device.kernel(&Shader::from_source("sum.hlsl", source), "main")?;
+/// let sum = device.buffer(&[0u32])?;
+/// let mut pass = kernel.bind("Sum", &sum);
+/// for term in 1..=4 {
+///     pass.try_set("term", term)?;
+///     pass.dispatch([1, 1, 1])?;
+/// }
+/// assert_eq!(sum.read()?, [10]);
+/// # Ok::<(), groupshared::Error>(())
+/// ```
+///
+/// The lifetime is that of any shared texture that is bound. A pass without one can be `'static`.
+#[derive(Clone)]
+#[must_use = "a pass does nothing until it is dispatched"]
+pub struct Pass<'a> {
+    kernel: Kernel,
+    /// One for each resource that the kernel uses.
+    slots: Vec<Slot>,
+    mistake: Option<Box<Error>>,
+    /// Set once the present bindings are known to be complete and free of hazards.
+    validated: OnceLock<()>,
+    borrows: PhantomData<&'a ()>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(kernel: Kernel) -> Self {
+        let slots = kernel.0.initial_slots.clone();
+        Self { kernel, slots, mistake: None, validated: OnceLock::new(), borrows: PhantomData }
+    }
+
+    /// The kernel that it runs.
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    /// Binds a resource to a variable, given by its name (`Input`, `maps[2]`) or its register (`t0`,
+    /// `u1, space2`), in place of whatever it had.
+    ///
+    /// Binding a variable that is declared but that the entry point does not use has no effect.
+    pub fn bind(mut self, name: &str, resource: impl Bindable<'a>) -> Self {
+        let outcome = self.try_bind(name, resource);
+        self.remember(outcome)
+    }
+
+    /// [`bind`](Self::bind), in place. After an error the pass is unchanged.
+    pub fn try_bind(&mut self, name: &str, resource: impl Bindable<'a>) -> Result<()> {
+        self.bind_dyn(name, &resource)
+    }
+
+    fn bind_dyn(&mut self, name: &str, resource: &dyn Bindable<'a>) -> Result<()> {
+        let (resources, device) = (self.kernel.resources(), self.kernel.device());
+        let mut bound = smallvec::SmallVec::<[_; 1]>::new();
+        for index in self.kernel.0.names.resources(resources, name)? {
+            if resources[index].used {
+                bound.push((
+                    index,
+                    resource.to_slot(Variable { resource: &resources[index], device })?,
+                ));
+            }
+        }
+        bound.into_iter().for_each(|(index, slot)| self.slots[index] = slot);
+        self.validated.take();
+        Ok(())
+    }
+
+    /// Sets a constant, or a part of one: `radius`, `light.colour`, `weights[2]`, `view[3].x`. The
+    /// name of its constant buffer may come first, or stand alone for all of it.
+    ///
+    /// - Scalars and arrays of them go in the order of an HLSL initialiser, with no padding and with
+    ///   matrices row by row. They are converted by value, and one that does not fit is an error.
+    /// - A slice may be shorter than an array, and sets its leading elements.
+    /// - A struct that derives [`Data`](trait@crate::Data) is checked against the shader's layout
+    ///   and copied as it is.
+    pub fn set(mut self, path: &str, value: impl Constant) -> Self {
+        let outcome = self.try_set(path, value);
+        self.remember(outcome)
+    }
+
+    /// [`set`](Self::set), in place. After an error the pass is unchanged.
+    pub fn try_set(&mut self, path: &str, value: impl Constant) -> Result<()> {
+        self.set_dyn(path, &value)
+    }
+
+    fn set_dyn(&mut self, path: &str, value: &dyn Constant) -> Result<()> {
+        let resources = self.kernel.resources();
+        let place = self.kernel.0.names.place(resources, path)?;
+        let resource = &resources[place.resource];
+        let ResourceKind::Constants { defaults, .. } = &resource.kind else {
+            unreachable!("a place is in a constant buffer");
+        };
+        let write = |bytes: &mut [u8]| {
+            value.write_to(Target {
+                path,
+                part: place.part,
+                bytes: &mut bytes[place.offset as usize..],
+            })
+        };
+        match self.slots.get_mut(place.resource) {
+            // Unused, but a wrong value is still a mistake.
+            None => write(&mut defaults.clone()),
+            Some(Slot(Bound::Constants(bytes))) => write(bytes),
+            Some(Slot(bound @ Bound::Defaults)) => {
+                let mut bytes = defaults.clone();
+                write(&mut bytes)?;
+                *bound = Bound::Constants(bytes);
+                Ok(())
+            }
+            Some(_) => Err(Error::Constant {
+                variable: path.to_owned(),
+                reason: format!("its value comes from what is bound to `{}`", resource.name),
+            }),
+        }
+    }
+
+    fn remember(mut self, outcome: Result<()>) -> Self {
+        self.mistake = self.mistake.or(outcome.err().map(Box::new));
+        self
+    }
+}
+
+impl fmt::Debug for Pass<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pass").field("kernel", &self.kernel).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,102 @@
+//! A compiled entry point that belongs to no device.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use groupshared_ir::{self as ir, Module};
+
+use super::describe;
+use crate::reflect::Resource;
+use crate::{Diagnostic, Error, Result};
+
+/// One entry point of a [`Shader`](crate::Shader), compiled as far as no device is needed: to
+/// inspect, to export, or to [load](crate::Device::load) on any number of devices.
+#[derive(Clone)]
+pub struct Program(Arc<Inner>);
+
+struct Inner {
+    module: Arc<Module>,
+    /// Those of the module first, in its order.
+    resources: Vec<Resource>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Program {
+    pub(super) fn new(module: Module, warnings: Vec<ir::Diagnostic>) -> Self {
+        let used = module.resources.as_slice().iter().map(|used| describe::resource(used, true));
+        let unused = module.unused_resources.iter().map(|unused| describe::resource(unused, false));
+        Self(Arc::new(Inner {
+            resources: used.chain(unused).collect(),
+            warnings: warnings.into_iter().map(|w| Diagnostic::new(w, &module.sources)).collect(),
+            module: Arc::new(module),
+        }))
+    }
+
+    pub(crate) fn module(&self) -> &Arc<Module> {
+        &self.0.module
+    }
+
+    /// The entry point's name.
+    pub fn name(&self) -> &str {
+        &self.0.module.name
+    }
+
+    /// The threads in a group along each axis, from `[numthreads]`.
+    pub fn group_size(&self) -> [u32; 3] {
+        self.0.module.group_size
+    }
+
+    /// The wave sizes that `[WaveSize]` allows, if it is there.
+    pub fn wave_sizes(&self) -> Option<RangeInclusive<u32>> {
+        self.0.module.wave_size.map(|(least, greatest)| least..=greatest)
+    }
+
+    /// The bytes of `groupshared` memory that the entry point reaches.
+    pub fn groupshared_bytes(&self) -> u64 {
+        self.0.module.groupshared_bytes()
+    }
+
+    /// Every resource that the file declares, those that the entry point uses first.
+    pub fn resources(&self) -> &[Resource] {
+        &self.0.resources
+    }
+
+    /// What the compiler warned of.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Translates to SPIR-V for Vulkan. This needs the cargo feature `gpu`, but no GPU.
+    pub fn to_spirv(&self) -> Result<Vec<u32>> {
+        export::to_spirv(self.module()).map_err(Error::from_backend)
+    }
+
+    /// Translates to the Metal Shading Language. This needs the cargo feature `gpu`, but no GPU.
+    pub fn to_msl(&self) -> Result<String> {
+        export::to_msl(self.module()).map_err(Error::from_backend)
+    }
+
+    /// Translates to WGSL. This needs the cargo feature `gpu`, but no GPU.
+    pub fn to_wgsl(&self) -> Result<String> {
+        export::to_wgsl(self.module()).map_err(Error::from_backend)
+    }
+}
+
+#[cfg(any())]
+use groupshared_gpu as export;
+
+mod export {
+    use groupshared_backend::{Error, Result};
+    pub use {left_out as to_msl, left_out as to_spirv, left_out as to_wgsl};
+
+    pub fn left_out<T>(_: &super::Module) -> Result<T> {
+        Err(Error::Unsupported("exporting needs the cargo feature `gpu`".to_owned()))
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.name()).finish()
+    }
+}
