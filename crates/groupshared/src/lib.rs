@@ -56,6 +56,36 @@ pub use resource::{
 };
 pub use shader::{Diagnostic, Diagnostics, Dialect, Label, Program, Severity, Shader, reflect};
 
+/// Implements [`Data`](trait@Data) for a `#[repr(C)]` struct, whose layout is then checked against
+/// the shader's wherever it is bound or set. A mismatch is an [`Error::Layout`].
+///
+/// A field stands for the shader's member of the same name, ignoring letter case and underscores,
+/// or for the one that `#[hlsl(name = "...")]` gives. A field whose name starts with `_` is
+/// padding, unless the shader has a member of exactly that name.
+///
+/// ```
+/// // cbuffer Params { float3 lightDirection; float g_fTime; float2 taps[2]; bool shadows; };
+/// #[derive(groupshared::Data)]
+/// #[repr(C)]
+/// struct Params {
+///     light_direction: [f32; 3],
+///     #[hlsl(name = "g_fTime")]
+///     time: f32,
+///     taps: [f32; 6], // Each element opens a row of 16 bytes, and the last is not padded.
+///     shadows: u32,
+/// }
+/// ```
+///
+/// Rust may reorder the fields of any other struct, so that does not build:
+///
+/// ```compile_fail
+/// #[derive(groupshared::Data)]
+/// struct Params {
+///     time: f32,
+/// }
+/// ```
+pub use groupshared_derive::Data;
+
 /// What `#[derive(Data)]` expands to. No part of the public interface.
 #[doc(hidden)]
 pub mod __private {

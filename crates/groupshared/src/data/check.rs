@@ -131,7 +131,10 @@ fn compare_flat(host: &HostLayout, shader: &Layout, at: usize) -> Outcome {
 }
 
 fn compare_members(fields: &[HostField], members: &[Member], at: usize) -> Outcome {
-    let is_padding = |field: &&HostField| field.name.starts_with('_');
+    // Unity's names start with `_` too.
+    let is_padding = |field: &&HostField| {
+        field.name.starts_with('_') && members.iter().all(|member| member.name != field.name)
+    };
     for field in fields.iter().filter(|field| !is_padding(field)) {
         let member = (members.iter().find(|member| member.name == field.name))
             .or_else(|| members.iter().find(|member| is_same_name(field.name, &member.name)));
