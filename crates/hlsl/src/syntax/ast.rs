@@ -100,7 +100,8 @@ pub struct Dimension {
 /// What follows the colons of a declaration.
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
-    /// As written. A slot given as a bare semantic (`Texture2D t : t0`) is here, not in `register`.
+    /// As written. A slot given as a bare semantic (`Texture2D t : t0`) is here, not in `register`,
+    /// and so is the width of a bit field if it is a lone name.
     pub semantic: Option<Name>,
     pub register: Option<Register>,
     pub pack_offset: Option<PackOffset>,

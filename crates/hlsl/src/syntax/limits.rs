@@ -1,11 +1,32 @@
 //! How much source text the front end takes. Each is far above what real shaders need.
 
-/// The depth of the syntax tree: blocks, parentheses, and the links of a chain of operators or of
-/// `else if`.
-pub const NESTING: u32 = 1024;
+/// The depth of the syntax tree: statements, parentheses and the links of a chain of operators.
+pub const NESTING: u32 = 4096;
 
-/// The main file and its includes together, each counted once.
+/// Statements within statements. Each `else if` is within the one before.
+pub const STATEMENT_NESTING: u32 = 1024;
+
+/// The main file and its includes together. A file counts each time that it is read, which an
+/// include guard or `#pragma once` makes one time.
 pub const SOURCE_BYTES: usize = 16 << 20;
+
+pub const INCLUDE_DEPTH: usize = 200;
+
+/// `#include` directives carried out, whether or not the file is read again.
+pub const INCLUDES: usize = 1 << 14;
+
+/// Tokens that reach the parser.
+pub const TOKENS: usize = 1 << 21;
+
+/// Tokens that macros take and make, on the way or in the end. Each byte that `#` or `##` makes
+/// counts as a token.
+pub const MACRO_TOKENS: usize = 1 << 22;
+
+/// Uses of macros within the arguments of macros.
+pub const MACRO_NESTING: u32 = 256;
+
+/// Reading stops after this many errors, and later warnings are dropped after this many of those.
+pub const MESSAGES: usize = 20;
 
 pub(crate) fn source_too_large() -> String {
     format!("the source is larger than the limit of {} MiB", SOURCE_BYTES >> 20)

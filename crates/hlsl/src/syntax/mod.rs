@@ -1,11 +1,34 @@
 //! From source files to a syntax tree.
 
 pub mod ast;
+mod lex;
 pub mod limits;
+mod literal;
+mod parse;
+mod preprocess;
+mod report;
 mod symbol;
+#[cfg(test)]
+mod tests;
+mod token;
 
 use groupshared_ir::{Diagnostic, SourceMap, Span};
 pub use symbol::{Names, Symbol};
+
+use crate::{Options, Source};
+
+/// Preprocesses and parses, with the macros of the `#pragma kernel` that names `kernel`, if any.
+///
+/// This recurses as deep as [`limits::NESTING`], and so does dropping the result.
+pub fn parse(source: &Source, options: &Options, kernel: Option<&str>) -> Parsed {
+    let preprocess::Output { tokens, mut names, sources, kernels, wants_dxc, mut report } =
+        preprocess::preprocess(source, options, kernel);
+    let items = match report.has_errors() {
+        true => Vec::new(),
+        false => parse::parse(tokens, &mut names, &mut report),
+    };
+    Parsed { items, names, sources, kernels, wants_dxc, diagnostics: report.into_diagnostics() }
+}
 
 pub struct Parsed {
     /// After an error this lacks what could not be read, and is not worth checking.

@@ -14,6 +14,10 @@ impl Symbol {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    pub(super) fn is_reserved(self) -> bool {
+        (Self::BREAK..=Self::COLUMN_MAJOR).contains(&self)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -75,4 +79,25 @@ macro_rules! words {
 
 words! {
     EMPTY ""
+    // Reserved everywhere.
+    BREAK "break" CASE "case" CBUFFER "cbuffer" CLASS "class" CONST "const" CONTINUE "continue"
+    DEFAULT "default" DISCARD "discard" DO "do" ELSE "else" ENUM "enum" EXTERN "extern"
+    FALSE "false" FOR "for" GROUPSHARED "groupshared" IF "if" IN "in" INLINE "inline" INOUT "inout"
+    NAMESPACE "namespace" OUT "out" RETURN "return" STATIC "static" STRUCT "struct" SWITCH "switch"
+    TBUFFER "tbuffer" TRUE "true" TYPEDEF "typedef" UNSIGNED "unsigned" VOID "void"
+    VOLATILE "volatile" WHILE "while" ROW_MAJOR "row_major" COLUMN_MAJOR "column_major"
+    // These mean something in one place, and are ordinary names elsewhere.
+    UNIFORM "uniform" PRECISE "precise" GLOBALLYCOHERENT "globallycoherent" UNORM "unorm"
+    SNORM "snorm" SHARED "shared" EXPORT "export" CONSTEXPR "constexpr"
+    NOINTERPOLATION "nointerpolation" NOPERSPECTIVE "noperspective" CENTROID "centroid"
+    CENTER "center" LINEAR "linear" SAMPLE "sample" POINT "point" LINE "line" TRIANGLE "triangle"
+    LINEADJ "lineadj" TRIANGLEADJ "triangleadj" INDICES "indices" VERTICES "vertices"
+    PRIMITIVES "primitives" PAYLOAD "payload" SIGNED "signed" INTERFACE "interface"
+    OPERATOR "operator" SIZEOF "sizeof"
+    STATIC_ASSERT "static_assert" TEMPLATE "template" THIS "this" TYPENAME "typename" USING "using"
+    SAMPLER_STATE "sampler_state" DEFINED "defined" DEFINE "define" UNDEF "undef" INCLUDE "include"
+    INCLUDE_WITH_PRAGMAS "include_with_pragmas" IFDEF "ifdef" IFNDEF "ifndef" ELIF "elif"
+    ENDIF "endif" PRAGMA "pragma" ERROR "error" WARNING "warning"
+    VA_ARGS "__VA_ARGS__" LINE_MACRO "__LINE__" FILE_MACRO "__FILE__" COUNTER_MACRO "__COUNTER__"
+    HAS_INCLUDE "__has_include" PRAGMA_OPERATOR "_Pragma" ZERO "0" ONE "1"
 }

@@ -1,0 +1,237 @@
+//! Finding and opening included files.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use groupshared_ir::{Diagnostic, FileId, Span};
+use rustc_hash::FxHashMap;
+
+use super::Preprocessor;
+use crate::Source;
+use crate::syntax::report::Result;
+use crate::syntax::token::spell;
+use crate::syntax::{Symbol, limits};
+
+/// Every file found so far. The first is the main one.
+#[derive(Default)]
+pub struct Files {
+    entries: Vec<Entry>,
+    by_identity: FxHashMap<Identity, usize>,
+    /// By the entry that asks, and the name with its quotes or angle brackets.
+    by_request: FxHashMap<(Option<usize>, String), Option<usize>>,
+    has_main_identity: bool,
+    requests: usize,
+    bytes_loaded: usize,
+    bytes_read: usize,
+}
+
+struct Entry {
+    source: Source,
+    file: FileId,
+    is_once: bool,
+    /// While this macro is defined, the file comes to nothing.
+    guard: Option<Symbol>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    OnDisk(PathBuf),
+    /// Only the handler knows what its names mean, so its files are told apart by their text.
+    Supplied(Arc<str>),
+}
+
+impl Files {
+    pub fn set_once(&mut self, entry: usize) {
+        self.entries[entry].is_once = true;
+    }
+
+    pub fn set_guard(&mut self, entry: usize, guard: Symbol) {
+        self.entries[entry].guard = Some(guard);
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn open_main(&mut self, source: &Source) -> Result {
+        let entry = self.add_entry(source.clone(), false, Span::default())?;
+        self.open(entry, Span::default())
+    }
+
+    /// Every error stops reading, since the rest depends on the file.
+    pub(super) fn include(&mut self, directive: Span) -> Result {
+        let (header, span) = match self.reader().lexer.header_name() {
+            Some(header) => header,
+            None => {
+                let line = self.lex_line();
+                let tokens = self.expand_all(&line, directive)?;
+                self.charge(tokens.iter().map(|t| self.text(t.symbol).len()).sum(), directive)?;
+                (
+                    spell(&tokens, &self.out.names),
+                    line.first().map_or(directive, |token| token.span),
+                )
+            }
+        };
+        self.reader().lexer.rest_of_line();
+        let Some(entry) = self.find_include(&header, span)? else {
+            let folders = self.search_path(&header).into_iter().map(|folder| {
+                match folder.as_os_str().is_empty() {
+                    true => ".".to_owned(),
+                    false => folder.display().to_string(),
+                }
+            });
+            let note = format!("looked in {}", folders.collect::<Vec<_>>().join(", "));
+            let error = Diagnostic::error(span, format!("cannot find the include {header}"));
+            return Err(self.out.report.fatal(error.with_note(note)));
+        };
+        let Entry { is_once, guard, .. } = self.files.entries[entry];
+        if is_once || guard.is_some_and(|guard| self.macros.is_defined(guard)) {
+            return Ok(());
+        }
+        if self.readers.len() > limits::INCLUDE_DEPTH {
+            let message =
+                format!("includes nest deeper than the limit of {}", limits::INCLUDE_DEPTH);
+            let note = "a file that includes itself, even through others, needs `#pragma once`";
+            return Err(self.out.report.fatal(Diagnostic::error(span, message).with_note(note)));
+        }
+        self.open(entry, span)
+    }
+
+    /// `header` has its quotes or angle brackets.
+    pub(super) fn find_include(&mut self, header: &str, span: Span) -> Result<Option<usize>> {
+        let within = |open, close| header.strip_prefix(open)?.strip_suffix(close);
+        let Some(name) = within('"', '"').or(within('<', '>')) else {
+            return Err(self.fatal(span, "expected \"FILE\" or <FILE>"));
+        };
+        self.files.requests += 1;
+        if self.files.requests > limits::INCLUDES {
+            return Err(self.fatal(
+                span,
+                format!("there are more includes than the limit of {}", limits::INCLUDES),
+            ));
+        }
+        let request = (self.reader().entry, header.to_owned());
+        if let Some(&known) = self.files.by_request.get(&request) {
+            return Ok(known);
+        }
+        let relative = PathBuf::from(name.replace('\\', "/"));
+        let includer = self.reader().path.clone();
+        let supplied =
+            self.options.include_handler.as_ref().and_then(|handler| handler(name, &includer));
+        let found = match supplied {
+            Some(bytes) => {
+                let source = Source::from_bytes(folder_of(&includer).join(relative), &bytes);
+                Some(
+                    self.entry_for(Identity::Supplied(source.text().clone()), span, || Ok(source))?,
+                )
+            }
+            None => {
+                let folders = self.search_path(header);
+                let exact =
+                    folders.iter().map(|folder| folder.join(&relative)).find(|path| path.is_file());
+                let path = exact.or_else(|| {
+                    folders.iter().find_map(|folder| find_in_any_case(folder, &relative))
+                });
+                path.map(|path| self.entry_on_disk(path, span)).transpose()?
+            }
+        };
+        self.files.by_request.insert(request, found);
+        Ok(found)
+    }
+
+    /// As with Microsoft's compilers, quotes search the folder of every file being read, innermost
+    /// first, before the caller's folders.
+    fn search_path(&self, header: &str) -> Vec<&Path> {
+        let mut open: Vec<_> =
+            self.readers.iter().rev().map(|reader| folder_of(&reader.path)).collect();
+        open.dedup();
+        let given: Vec<_> = self.options.include_dirs.iter().map(PathBuf::as_path).collect();
+        let mut folders =
+            if header.starts_with('<') { [given, open] } else { [open, given] }.concat();
+        // Unity takes these from the root of the project.
+        if header.starts_with("\"Assets/") || header.starts_with("\"Packages/") {
+            folders.extend(self.readers[0].path.ancestors().skip(2));
+        }
+        folders
+    }
+
+    fn entry_on_disk(&mut self, path: PathBuf, span: Span) -> Result<usize> {
+        let identity =
+            |path: &Path| Identity::OnDisk(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+        // Most shaders include nothing, so the main file's identity is not sought until now.
+        if !std::mem::replace(&mut self.files.has_main_identity, true) {
+            self.files.by_identity.insert(identity(&self.readers[0].path), 0);
+        }
+        self.entry_for(identity(&path), span, || {
+            Source::from_file(&path)
+                .map_err(|error| format!("cannot read {}: {error}", path.display()))
+        })
+    }
+
+    fn entry_for(
+        &mut self,
+        identity: Identity,
+        span: Span,
+        load: impl FnOnce() -> std::result::Result<Source, String>,
+    ) -> Result<usize> {
+        if let Some(&entry) = self.files.by_identity.get(&identity) {
+            return Ok(entry);
+        }
+        let source = load().map_err(|message| self.fatal(span, message))?;
+        let entry = self.add_entry(source, matches!(identity, Identity::OnDisk(_)), span)?;
+        self.files.by_identity.insert(identity, entry);
+        Ok(entry)
+    }
+
+    fn add_entry(&mut self, source: Source, is_on_disk: bool, span: Span) -> Result<usize> {
+        self.files.bytes_loaded += source.text().len();
+        self.check_size(self.files.bytes_loaded, span)?;
+        let name = source.path().display().to_string();
+        let file = self.out.sources.add_file(name, source.text().clone(), is_on_disk);
+        self.files.entries.push(Entry { source, file, is_once: false, guard: None });
+        Ok(self.files.entries.len() - 1)
+    }
+
+    fn open(&mut self, entry: usize, span: Span) -> Result {
+        let Entry { ref source, file, .. } = self.files.entries[entry];
+        let (path, text) = (source.path().to_owned(), source.text().clone());
+        self.files.bytes_read += text.len();
+        self.check_size(self.files.bytes_read, span)?;
+        let reader = self.push_reader(file, text, span);
+        (reader.entry, reader.path) = (Some(entry), path);
+        Ok(())
+    }
+
+    fn check_size(&mut self, bytes: usize, span: Span) -> Result {
+        if bytes > limits::SOURCE_BYTES {
+            Err(self.fatal(span, limits::source_too_large()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+/// Finds a file as Windows would.
+fn find_in_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
+    let mut path = folder.to_owned();
+    for component in relative.components() {
+        match component {
+            Component::Normal(wanted) if !path.join(wanted).exists() => {
+                let wanted = wanted.to_string_lossy().to_lowercase();
+                let names = Path::new(".")
+                    .join(&path)
+                    .read_dir()
+                    .ok()?
+                    .flatten()
+                    .map(|entry| entry.file_name());
+                path.push(
+                    names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min()?,
+                );
+            }
+            _ => path.push(component),
+        }
+    }
+    path.is_file().then_some(path)
+}
