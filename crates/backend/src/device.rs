@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use groupshared_ir::Module;
 
-use crate::{Buffer, CheckOptions, Command, Error, Finding, Result, Source, Texture, TextureDesc};
+use crate::{
+    Buffer, CheckOptions, Command, Error, Finding, Mapping, MappingKind, Result, Source, Texture,
+    TextureDesc,
+};
 
 /// A device. Commands take effect in the order of the calls, from whichever thread, with no
 /// barriers from the caller. Work in flight keeps its resources alive.
@@ -18,6 +21,16 @@ pub trait Backend: Any + Send + Sync {
 
     /// A texture of zeros.
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture>;
+
+    /// A texture with host memory behind it. [`Error::Unsupported`] says why there can be none.
+    fn create_mapping(&self, _desc: &TextureDesc, _kind: MappingKind) -> Result<Box<dyn Mapping>> {
+        Err(Error::Unsupported("the device cannot map memory".to_owned()))
+    }
+
+    /// Whether shaders read host memory about as fast as any other.
+    fn has_unified_memory(&self) -> bool {
+        false
+    }
 
     /// Fails, naming the feature, if the device cannot run the module. Code that depends on formats
     /// or sampler state may be generated at the first dispatch that has them.

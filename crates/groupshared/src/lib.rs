@@ -22,6 +22,8 @@
 //! which a [`Device`] turns into a [`Kernel`]. A [`Pass`] binds [`Buffer`]s, [`Texture`]s,
 //! [`Sampler`]s and constants to a kernel, and dispatches it.
 //!
+//! A [`SharedTexture`] is one that the CPU draws into in place.
+//!
 //! Commands take effect in the order of the calls, with no barriers from the caller. Devices,
 //! kernels and resources are cheap handles that can be cloned and used from any thread.
 //!
@@ -41,6 +43,7 @@ mod error;
 mod pass;
 mod resource;
 mod shader;
+mod shared;
 
 pub use groupshared_backend::{AddressMode, Comparison, Filter, FindingKind, ThreadId};
 pub use groupshared_ir::{Encoding, Format};
@@ -55,6 +58,9 @@ pub use resource::{
     Buffer, ConstantBuffer, Sampler, Texture, TextureDesc, TextureKind, TextureRegion,
 };
 pub use shader::{Diagnostic, Diagnostics, Dialect, Label, Program, Severity, Shader, reflect};
+pub use shared::{
+    ColorSpace, Frame, FramePool, PixelRect, Pixels, SharePath, SharedTexture, SharedTextureDesc,
+};
 
 /// Implements [`Data`](trait@Data) for a `#[repr(C)]` struct, whose layout is then checked against
 /// the shader's wherever it is bound or set. A mismatch is an [`Error::Layout`].

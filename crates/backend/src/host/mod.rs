@@ -3,6 +3,7 @@
 mod allocation;
 mod dispatch;
 mod executor;
+mod mapping;
 
 use std::any::Any;
 use std::ops::Range;
@@ -17,7 +18,8 @@ use self::dispatch::Dispatcher;
 pub use self::executor::*;
 use crate::{
     Backend, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Kernel,
-    KernelOptions, Pending, Region, Result, Source, Texture, TextureDesc, TextureLayout,
+    KernelOptions, Mapping, MappingKind, Pending, Region, Result, Source, Texture, TextureDesc,
+    TextureLayout,
 };
 
 /// Runs each command at once, on the caller's thread. Commands from several threads take turns.
@@ -104,6 +106,17 @@ impl<E: Executor> Backend for HostBackend<E> {
 
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {
         self.create_texture_with_layout(TextureLayout::packed(*desc))
+    }
+
+    fn create_mapping(&self, desc: &TextureDesc, kind: MappingKind) -> Result<Box<dyn Mapping>> {
+        match kind {
+            MappingKind::Shared => mapping::create(self, desc),
+            MappingKind::Staged => Err(Error::Unsupported("the device has no copy engine".into())),
+        }
+    }
+
+    fn has_unified_memory(&self) -> bool {
+        true
     }
 
     fn create_kernel(&self, module: Arc<Module>, options: &KernelOptions) -> Result<Kernel> {

@@ -1,7 +1,6 @@
 //! What a device is and what it can do.
 
 use std::fmt;
-use std::str::FromStr;
 
 use groupshared_backend as backend;
 
@@ -32,13 +31,13 @@ macro_rules! named_enum {
             }
         }
 
-        impl fmt::Display for $ty {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $ty {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
 
-        impl FromStr for $ty {
+        impl std::str::FromStr for $ty {
             type Err = Error;
 
             fn from_str(text: &str) -> Result<Self> {
@@ -51,6 +50,8 @@ macro_rules! named_enum {
         }
     };
 }
+
+pub(crate) use named_enum;
 
 named_enum! {
     /// Where shaders run.

@@ -12,6 +12,7 @@ use std::time::Duration;
 use groupshared_backend::{Backend, Command};
 
 pub use finding::Finding;
+pub(crate) use info::named_enum;
 pub use info::{DeviceInfo, DeviceKind, Feature, Isa, Limit};
 pub use options::DeviceOptions;
 pub use pending::Pending;

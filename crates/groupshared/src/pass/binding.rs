@@ -9,8 +9,8 @@ use crate::data::{HostLayout, check_elements, check_struct};
 use crate::reflect::{Access, Dimension, Layout, Resource, ResourceKind, Scalar, Texel};
 use crate::resource::{BufferView, ConstantView};
 use crate::{
-    Buffer, Comparison, ConstantBuffer, Data, Device, Error, Format, Limit, Result, Sampler,
-    Texture, TextureKind,
+    Buffer, Comparison, ConstantBuffer, Data, Device, Error, Format, Frame, Limit, Result, Sampler,
+    SharedTexture, Texture, TextureKind,
 };
 
 /// The most that a shader sees of a constant buffer.
@@ -19,7 +19,8 @@ const CONSTANT_WINDOW: u64 = 65536;
 /// What [`Pass::bind`](crate::Pass::bind) takes: a reference to a [`Buffer`], [`ConstantBuffer`] or
 /// [`Texture`], a [`Sampler`], or [`Null`].
 ///
-/// The pass keeps its own handle to each of those, so `'a` can be any lifetime.
+/// The pass keeps its own handle to each of those, so `'a` can be any lifetime. It also takes a
+/// [`SharedTexture`] or a [`Frame`], which it borrows for `'a`.
 pub trait Bindable<'a> {
     #[doc(hidden)]
     fn to_slot(&self, variable: Variable<'_>) -> Result<Slot>;
@@ -124,7 +125,22 @@ impl Bindable<'_> for &Texture {
     }
 }
 
-/// Returns a [`Error::Binding`] with a formatted reason unless the condition holds.
+impl<'a> Bindable<'a> for &'a SharedTexture {
+    fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
+        let view = variable.texture(self.texture())?;
+        self.hand_to_device(variable.resource.is_writable())?;
+        Ok(Slot(Bound::Texture(view)))
+    }
+}
+
+impl<'a> Bindable<'a> for &'a Frame {
+    fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
+        let texture: &SharedTexture = self;
+        texture.to_slot(variable)
+    }
+}
+
+/// Returns an [`Error::Binding`] with a formatted reason unless the condition holds.
 macro_rules! require {
     ($variable:expr, $condition:expr, $($reason:tt)+) => {
         if !$condition {
