@@ -1,0 +1,213 @@
+//! Arithmetic and logic on each component.
+
+use std::f64::consts::{LN_2, LOG2_E, LOG10_2, PI};
+
+use groupshared_ir::UnaryOp::*;
+use groupshared_ir::{BinaryOp, Scalar, StatementKind, UnaryOp};
+
+use super::Intrinsic;
+use super::call::Call;
+use super::call::Domain::{self, Any, Approximate, Number, Only, Real};
+use super::term::Term;
+use crate::Dialect;
+use crate::code::float_value;
+use crate::lower::{Lowered, Operand, Typed};
+use crate::types::{Base, Numeric};
+
+pub const TABLE: &[Intrinsic] = &[
+    ("abs", 1..=1, |c| exact(c, |[x]| if x.scalar().is_unsigned() { x } else { x.unary(Abs) })),
+    ("min", 2..=2, |c| exact(c, |[a, b]| a.min(b))),
+    ("max", 2..=2, |c| exact(c, |[a, b]| a.max(b))),
+    ("clamp", 3..=3, |c| exact(c, |[x, low, high]| x.max(low).min(high))),
+    ("sign", 1..=1, |c| {
+        c.each(Number, |[x]| x.gt(0.0).convert(Scalar::I32) - x.lt(0.0).convert(Scalar::I32))
+    }),
+    ("mad", 3..=3, |c| c.each(Number, |[a, b, c]| a.mad(b, c))),
+    ("fma", 3..=3, |c| c.each(Real, |[a, b, c]| a.mad(b, c))),
+    ("saturate", 1..=1, |c| unary(c, Real, Saturate)),
+    ("floor", 1..=1, |c| unary(c, Real, Floor)),
+    ("ceil", 1..=1, |c| unary(c, Real, Ceil)),
+    ("trunc", 1..=1, |c| unary(c, Real, Trunc)),
+    ("round", 1..=1, |c| unary(c, Real, Round)),
+    ("frac", 1..=1, |c| unary(c, Real, Frac)),
+    ("fmod", 2..=2, |c| c.each(Real, |[x, y]| x % y)),
+    ("modf", 2..=2, modf),
+    ("rcp", 1..=1, |c| c.each(Real, |[x]| x.like(1.0) / x)),
+    ("degrees", 1..=1, |c| c.each(Real, |[x]| x * (180.0 / PI))),
+    ("radians", 1..=1, |c| c.each(Real, |[x]| x * (PI / 180.0))),
+    ("lerp", 3..=3, |c| c.each(Real, |[a, b, t]| a + t * (b - a))),
+    ("step", 2..=2, |c| c.each(Real, |[edge, x]| x.ge(edge).select(x.like(1.0), 0.0))),
+    ("smoothstep", 3..=3, |c| c.each(Real, smoothstep)),
+    ("sqrt", 1..=1, |c| unary(c, Approximate, Sqrt)),
+    ("rsqrt", 1..=1, |c| unary(c, Approximate, Rsqrt)),
+    ("exp2", 1..=1, |c| unary(c, Approximate, Exp2)),
+    ("log2", 1..=1, |c| unary(c, Approximate, Log2)),
+    ("exp", 1..=1, |c| in_float(c, |[x]| (x * LOG2_E).unary(Exp2))),
+    ("log", 1..=1, |c| in_float(c, |[x]| x.unary(Log2) * LN_2)),
+    ("log10", 1..=1, |c| in_float(c, |[x]| x.unary(Log2) * LOG10_2)),
+    ("pow", 2..=2, pow),
+    ("ldexp", 2..=2, |c| in_float(c, |[x, exponent]| x * exponent.unary(Exp2))),
+    ("frexp", 2..=2, frexp),
+    ("sin", 1..=1, |c| unary(c, Approximate, Sin)),
+    ("cos", 1..=1, |c| unary(c, Approximate, Cos)),
+    ("sincos", 3..=3, sincos),
+    ("tan", 1..=1, |c| unary(c, Approximate, Tan)),
+    ("asin", 1..=1, |c| unary(c, Approximate, Asin)),
+    ("acos", 1..=1, |c| unary(c, Approximate, Acos)),
+    ("atan", 1..=1, |c| unary(c, Approximate, Atan)),
+    ("atan2", 2..=2, |c| c.each(Approximate, |[y, x]| y.binary(BinaryOp::Atan2, x))),
+    ("sinh", 1..=1, |c| unary(c, Approximate, Sinh)),
+    ("cosh", 1..=1, |c| unary(c, Approximate, Cosh)),
+    ("tanh", 1..=1, |c| unary(c, Approximate, Tanh)),
+    ("isnan", 1..=1, |c| c.each(Real, |[x]| compare_with_infinity(x, BinaryOp::Greater))),
+    ("isinf", 1..=1, |c| c.each(Real, |[x]| compare_with_infinity(x, BinaryOp::Equal))),
+    ("isfinite", 1..=1, |c| c.each(Real, |[x]| compare_with_infinity(x, BinaryOp::Less))),
+    ("all", 1..=1, |c| combine_bools(c, BinaryOp::And)),
+    ("any", 1..=1, |c| combine_bools(c, BinaryOp::Or)),
+    ("and", 2..=2, |c| c.each(Only(Base::Bool), |[a, b]| a & b)),
+    ("or", 2..=2, |c| c.each(Only(Base::Bool), |[a, b]| a | b)),
+    ("select", 3..=3, select),
+    ("NonUniformResourceIndex", 1..=1, |c| c.each(Any, |[index]| index)),
+    ("CheckAccessFullyMapped", 1..=1, |c| c.each(Only(Base::Bool), |[status]| status)),
+];
+
+/// The largest exponent that FXC's dialect multiplies out.
+const MULTIPLIED_POWER: f64 = 16.0;
+
+fn unary(call: &mut Call, domain: Domain, op: UnaryOp) -> Lowered<Operand> {
+    call.each(domain, |[x]| x.unary(op))
+}
+
+/// For what only picks among its arguments, so that constant literals stay literals.
+fn exact<const N: usize>(call: &mut Call, rule: impl Fn([Term; N]) -> Term) -> Lowered<Operand> {
+    let mut literal = Some(Base::LiteralInt);
+    for (position, argument) in call.arguments.iter().enumerate() {
+        let base = call.type_of(position)?.base;
+        let is_literal = base.is_literal() && {
+            let value = call.cx.load(argument)?.value();
+            call.cx.code.constant_of(value).is_some()
+        };
+        literal = literal.filter(|_| is_literal).map(|literal| literal.max(base));
+    }
+    call.each(literal.map_or(Number, Only), rule)
+}
+
+/// Works in 32 bits, since the steps of the formula would lose too much in 16.
+pub fn in_float<const N: usize>(
+    call: &mut Call,
+    rule: impl Fn([Term; N]) -> Term,
+) -> Lowered<Operand> {
+    let inputs = call.unified(Approximate)?;
+    Ok(call.map(inputs, |inputs| widened(inputs, &rule)).at(call.span))
+}
+
+pub fn widened<'a, const N: usize>(
+    inputs: [Term<'a>; N],
+    rule: impl Fn([Term; N]) -> Term,
+) -> Term<'a> {
+    rule(inputs.map(|input| input.convert(Scalar::F32))).convert(inputs[0].scalar())
+}
+
+fn smoothstep([low, high, x]: [Term; 3]) -> Term {
+    let t = ((x - low) / (high - low)).unary(Saturate);
+    t * t * (t.like(3.0) - t * 2.0)
+}
+
+/// Compares the magnitude's bits, since drivers may assume that no float is NaN or infinite.
+fn compare_with_infinity(x: Term, op: BinaryOp) -> Term {
+    let x = if x.scalar() == Scalar::F16 { x.convert(Scalar::F32) } else { x };
+    let bits = x.unsigned();
+    (bits & (bits.like(u64::MAX) >> 1)).binary(op, x.like(f64::INFINITY).unsigned())
+}
+
+fn pow(call: &mut Call) -> Lowered<Operand> {
+    let [base, exponent] = call.unified(Approximate)?;
+    let is_multiplied = |power: &f64| match call.cx.dialect {
+        Dialect::Fxc => power.fract() == 0.0 && power.abs() <= MULTIPLIED_POWER,
+        Dialect::Hlsl2018 | Dialect::Hlsl2021 => *power == 2.0,
+    };
+    let result = match uniform_constant(call, exponent).filter(is_multiplied) {
+        Some(power) => call.map([base], |[x]| {
+            let product = multiply_out(x, power.abs() as u32);
+            if power < 0.0 { x.like(1.0) / product } else { product }
+        }),
+        None => call.map([base, exponent], |[x, y]| x.binary(BinaryOp::Pow, y)),
+    };
+    Ok(result.at(call.span))
+}
+
+/// The value of a float constant whose components are all alike.
+pub fn uniform_constant(call: &Call, value: Typed) -> Option<f64> {
+    let bits = call.cx.code.constant_of(value.value())?;
+    let is_uniform = bits[..value.ty.columns().into()].iter().all(|&other| other == bits[0])
+        && value.rows().iter().all(|&row| row == value.value());
+    is_uniform.then(|| float_value(value.ty.base.scalar(), bits[0]))
+}
+
+fn multiply_out(x: Term, power: u32) -> Term {
+    match power {
+        0 => x.like(1.0),
+        1 => x,
+        _ if power.is_multiple_of(2) => multiply_out(x * x, power / 2),
+        _ => x * multiply_out(x, power - 1),
+    }
+}
+
+fn modf(call: &mut Call) -> Lowered<Operand> {
+    let [x] = call.unified(Real)?;
+    let whole = call.map([x], |[x]| x.unary(Trunc));
+    call.output(1, whole)?;
+    Ok(call.map([x, whole], |[x, whole]| x - whole).at(call.span))
+}
+
+fn frexp(call: &mut Call) -> Lowered<Operand> {
+    const EXPONENT: u64 = 0x7f80_0000;
+    let [x] = call.unified(Only(Base::Float))?;
+    let exponent = call.map([x], |[x]| {
+        let biased = (x.bitcast(Scalar::I32) & EXPONENT) >> 23;
+        x.ne(0.0).select((biased - 126).convert(Scalar::F32), 0.0)
+    });
+    call.output(1, exponent)?;
+    let mantissa = call.map([x], |[x]| {
+        let scaled = (x.unsigned() & !EXPONENT) | x.like(0.5).unsigned();
+        x.ne(0.0).select(scaled.bitcast(Scalar::F32), 0.0)
+    });
+    Ok(mantissa.at(call.span))
+}
+
+fn sincos(call: &mut Call) -> Lowered<Operand> {
+    let [angle] = call.unified(Approximate)?;
+    for (position, op) in [(1, Sin), (2, Cos)] {
+        let value = call.map([angle], |[angle]| angle.unary(op));
+        call.output(position, value)?;
+    }
+    call.void()
+}
+
+fn combine_bools(call: &mut Call, op: BinaryOp) -> Lowered<Operand> {
+    let [bools] = call.unified(Only(Base::Bool))?;
+    let code = &mut call.cx.code;
+    let row = bools.rows()[1..].iter().fold(bools.value(), |all, &row| code.binary(op, all, row));
+    let combined = super::term::formula(code, [row], |[row]| row.reduce(op));
+    call.result(Numeric::BOOL, combined)
+}
+
+fn select(call: &mut Call) -> Lowered<Operand> {
+    let [_, accept, reject] = call.arguments else { unreachable!("the count has been checked") };
+    if call.cx.types.numeric(accept.ty).is_none() {
+        let condition = call.value(0, Base::Bool, 1)?;
+        let chosen = call.cx.local("", accept.ty, call.span);
+        let [accept, reject] =
+            [accept, reject].map(|arm| call.cx.block(|cx| cx.assign(&chosen, arm)));
+        accept.1.and(reject.1)?;
+        call.cx.code.push(StatementKind::If { condition, accept: accept.0, reject: reject.0 });
+        return Ok(Operand::temporary(chosen.ty, chosen.location, call.span));
+    }
+    let base = call.type_of(1)?.base.common(call.type_of(2)?.base);
+    let ty = call.common_type(3, Only(base))?;
+    let condition = call.load_as(0, ty.with_base(Base::Bool))?;
+    let inputs = [call.load_as(1, ty)?, call.load_as(2, ty)?, condition];
+    Ok(call
+        .map(inputs, |[accept, reject, condition]| condition.select(accept, reject))
+        .at(call.span))
+}

@@ -1,0 +1,84 @@
+//! Intrinsic functions, and the methods of resources.
+//!
+//! Each subject has a table that gives a name its number of arguments and its lowering. Most
+//! lowerings are formulas over [`Term`](term::Term)s.
+
+mod atomic;
+mod bits;
+mod buffer;
+mod call;
+mod linear;
+mod math;
+mod stage;
+mod term;
+mod texture;
+mod wave;
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use call::Call;
+use groupshared_ir::{Handle, Resource, Span};
+use rustc_hash::FxHashMap;
+
+use crate::lower::{Lowered, Lowerer, Operand};
+use crate::types::{Object, Type};
+
+/// A name, how many arguments it takes, and its lowering.
+type Intrinsic = (&'static str, RangeInclusive<usize>, fn(&mut Call) -> Lowered<Operand>);
+
+static BY_NAME: LazyLock<FxHashMap<&str, &Intrinsic>> =
+    LazyLock::new(|| all().map(|entry| (entry.0, entry)).collect());
+
+fn all() -> impl Iterator<Item = &'static Intrinsic> {
+    [math::TABLE, linear::TABLE, bits::TABLE, atomic::TABLE, wave::TABLE, stage::TABLE]
+        .into_iter()
+        .flatten()
+}
+
+pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+    all().map(|entry| entry.0)
+}
+
+pub fn exists(name: &str) -> bool {
+    BY_NAME.contains_key(name)
+}
+
+/// Lowers a call of an intrinsic that [`exists`].
+pub fn call(cx: &mut Lowerer, name: &str, arguments: &[Operand], span: Span) -> Lowered<Operand> {
+    let (_, counts, lower) = BY_NAME[name];
+    cx.at(span, |cx| {
+        let mut call = Call { cx, name, arguments, span };
+        call.check_count(counts.clone())?;
+        lower(&mut call)
+    })
+}
+
+/// Lowers `resource.name<type_argument>(arguments)`.
+pub fn method(
+    cx: &mut Lowerer,
+    object: Object,
+    resource: Handle<Resource>,
+    name: &str,
+    type_argument: Option<Type>,
+    arguments: &[Operand],
+    span: Span,
+) -> Lowered<Operand> {
+    cx.at(span, |cx| {
+        let mut call = Call { cx, name, arguments, span };
+        match object {
+            Object::Unsupported(feature) => Err(call.cx.refuse(span, feature.refusal())),
+            Object::Raw { writable } => {
+                buffer::raw_method(&mut call, resource, writable, type_argument)
+            }
+            _ if type_argument.is_some() => Err(call.takes_no_type()),
+            Object::Structured { element, kind, row_major } => {
+                buffer::Structured { resource, element, kind, row_major }.method(&mut call)
+            }
+            Object::Texels(texels) => texture::Texture { resource, texels }.method(&mut call),
+            Object::Constants { .. } | Object::Sampler { .. } => {
+                Err(call.no_such_method(object, []))
+            }
+        }
+    })
+}

@@ -1,0 +1,315 @@
+//! Methods of textures and typed buffers.
+
+use std::ops::RangeInclusive;
+
+use groupshared_ir::{
+    self as ir, BinaryOp, Dimension, Expression, Handle, Resource, Sample, SampleMode, Scalar,
+    Value,
+};
+
+use super::buffer::output_length;
+use super::call::Call;
+use super::math::uniform_constant;
+use crate::code::integer_value;
+use crate::lower::{Location, Lowered, Operand, TexelPlace, Typed};
+use crate::types::{Base, Numeric, Object, Texels};
+
+#[derive(Clone, Copy)]
+pub struct Texture {
+    pub resource: Handle<Resource>,
+    pub texels: Texels,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Load,
+    GetDimensions,
+    GetSamplePosition,
+    /// With whether it compares.
+    Filter(Detail, bool),
+    /// With the channel, and whether it compares.
+    Gather(u8, bool),
+    CalculateLevelOfDetail,
+}
+
+/// Where a filtered read gets its level of detail.
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Zero,
+    Level,
+    Gradient,
+    Implicit,
+    Biased,
+}
+
+const METHODS: &[(&str, Method)] = &[
+    ("Load", Method::Load),
+    ("GetDimensions", Method::GetDimensions),
+    ("GetSamplePosition", Method::GetSamplePosition),
+    ("SampleLevel", Method::Filter(Detail::Level, false)),
+    ("SampleGrad", Method::Filter(Detail::Gradient, false)),
+    ("Sample", Method::Filter(Detail::Implicit, false)),
+    ("SampleBias", Method::Filter(Detail::Biased, false)),
+    ("SampleCmpLevelZero", Method::Filter(Detail::Zero, true)),
+    ("SampleCmpLevel", Method::Filter(Detail::Level, true)),
+    ("SampleCmpGrad", Method::Filter(Detail::Gradient, true)),
+    ("SampleCmp", Method::Filter(Detail::Implicit, true)),
+    ("SampleCmpBias", Method::Filter(Detail::Biased, true)),
+    ("Gather", Method::Gather(0, false)),
+    ("GatherRed", Method::Gather(0, false)),
+    ("GatherGreen", Method::Gather(1, false)),
+    ("GatherBlue", Method::Gather(2, false)),
+    ("GatherAlpha", Method::Gather(3, false)),
+    ("GatherCmp", Method::Gather(0, true)),
+    ("GatherCmpRed", Method::Gather(0, true)),
+    ("GatherCmpGreen", Method::Gather(1, true)),
+    ("GatherCmpBlue", Method::Gather(2, true)),
+    ("GatherCmpAlpha", Method::Gather(3, true)),
+    ("CalculateLevelOfDetail", Method::CalculateLevelOfDetail),
+    ("CalculateLevelOfDetailUnclamped", Method::CalculateLevelOfDetail),
+];
+
+const OFFSETS: RangeInclusive<i128> = -8..=7;
+const GATHER_OFFSETS: RangeInclusive<i128> = -32..=31;
+
+impl Texture {
+    pub fn method(self, call: &mut Call) -> Lowered<Operand> {
+        let methods = METHODS.iter().filter(|entry| self.has(entry.1));
+        let Some(&(_, method)) = methods.clone().find(|entry| entry.0 == call.name) else {
+            return Err(
+                call.no_such_method(Object::Texels(self.texels), methods.map(|entry| entry.0))
+            );
+        };
+        match method {
+            Method::Load => self.load(call),
+            Method::GetDimensions => self.get_dimensions(call).and(call.void()),
+            Method::Filter(detail, compares) => self.filter(call, detail, compares),
+            Method::Gather(channel, compares) => self.gather(call, channel, compares),
+            Method::GetSamplePosition => {
+                Err(call.cx.refuse(call.span, "multisampled textures are not supported"))
+            }
+            Method::CalculateLevelOfDetail => {
+                call.check_count(2..=2)?;
+                call.forbid("needs derivatives, which a compute shader does not have");
+                let level = call.cx.code.number(ir::Type::F32, 0.0);
+                call.result(Numeric::FLOAT, level)
+            }
+        }
+    }
+
+    fn has(self, method: Method) -> bool {
+        match method {
+            Method::Load => !self.is_cube(),
+            Method::GetDimensions => true,
+            Method::GetSamplePosition => self.is_multisampled(),
+            Method::Filter(_, true) => self.has_mips() && self.texels.dimension != Dimension::D3,
+            Method::Filter(_, false) | Method::CalculateLevelOfDetail => self.has_mips(),
+            Method::Gather(..) => self.has_mips() && self.size_axes() == 2,
+        }
+    }
+
+    fn is_cube(self) -> bool {
+        matches!(self.texels.dimension, Dimension::Cube | Dimension::CubeArray)
+    }
+
+    fn is_multisampled(self) -> bool {
+        matches!(self.texels.dimension, Dimension::D2Multisampled | Dimension::D2MultisampledArray)
+    }
+
+    fn has_mips(self) -> bool {
+        !self.texels.writable
+            && !self.is_multisampled()
+            && self.texels.dimension != Dimension::Buffer
+    }
+
+    fn size_axes(self) -> u8 {
+        if self.is_cube() { 2 } else { self.texels.dimension.axes() }
+    }
+
+    /// `Load(location, [sample], [offset], [status])`, where a location ends with any mip.
+    fn load(self, call: &mut Call) -> Lowered<Operand> {
+        let Self { resource, texels } = self;
+        let required = 1 + usize::from(self.is_multisampled());
+        let takes_offset = !texels.writable && texels.dimension != Dimension::Buffer;
+        call.check_count(required..=required + usize::from(takes_offset) + 1)?;
+        let count = texels.dimension.coordinates();
+        let location = call.value(0, Base::Int, count + u8::from(self.has_mips()))?;
+        let location = call.cx.code.bitcast(location, Scalar::U32);
+        let mut coordinate = call.cx.code.slice(location, 0, count);
+        let level = match self.is_multisampled() {
+            true => Some(call.value(1, Base::Uint, 1)?).filter(|_| !texels.writable),
+            false => self.has_mips().then(|| call.cx.code.extract(location, count)),
+        };
+        if takes_offset && let Some(offset) = self.offset(call, required, OFFSETS)? {
+            let code = &mut call.cx.code;
+            let parts = [code.bitcast(offset, Scalar::U32), code.uint(0)];
+            let offset = code.compose(&parts[..1 + usize::from(texels.dimension.is_array())]);
+            coordinate = code.binary(BinaryOp::Add, coordinate, offset);
+        }
+        let place = Location::Texel(TexelPlace { resource, texels, coordinate, level });
+        let value = call.cx.rvalue(&Operand::place(texels.element.into(), place, call.span))?;
+        call.output_status(required + usize::from(takes_offset)).map(|()| value)
+    }
+
+    /// `GetDimensions([mip], sizes..., [slices], [mips or samples])`
+    fn get_dimensions(self, call: &mut Call) -> Lowered<()> {
+        if self.texels.dimension == Dimension::Buffer {
+            call.check_count(1..=1)?;
+            return output_length(call, self.resource);
+        }
+        let mut components: Vec<u8> = (0..self.size_axes()).collect();
+        components.extend(self.texels.dimension.is_array().then_some(2));
+        let (short, given) = (components.len(), call.arguments.len());
+        let names_mip = self.has_mips() && given > short;
+        components.extend((names_mip || self.is_multisampled()).then_some(3));
+        if self.has_mips() && given != short && given != short + 2 {
+            let long = short + 2;
+            return Err(call.error(format!(
+                "`GetDimensions` takes {short} or {long} arguments here, not {given}"
+            )));
+        }
+        let first = usize::from(names_mip);
+        call.check_count(first + components.len()..=first + components.len())?;
+        let mip = names_mip.then(|| call.value(0, Base::Uint, 1)).transpose()?;
+        let size = Expression::TextureSize { resource: self.resource, mip };
+        let size = call.cx.code.emit(ir::Type::new(Scalar::U32, 4), size);
+        (first..).zip(components).try_for_each(|(position, component)| {
+            let value = call.cx.code.extract(size, component);
+            call.output(position, Typed::new(Numeric::UINT, value))
+        })
+    }
+
+    /// The offset at `position`, if there is an argument and it is not zero.
+    fn offset(
+        self,
+        call: &mut Call,
+        position: usize,
+        range: RangeInclusive<i128>,
+    ) -> Lowered<Option<Value>> {
+        if position >= call.arguments.len() {
+            return Ok(None);
+        }
+        let offset = call.value(position, Base::Int, self.texels.dimension.axes())?;
+        let constant = call.cx.code.constant_of(offset);
+        if constant.is_some_and(|bits| {
+            bits.iter().any(|&bits| !range.contains(&integer_value(Scalar::I32, bits)))
+        }) {
+            call.forbid(&format!("takes offsets from {} to {}", range.start(), range.end()));
+        }
+        Ok((constant != Some([0; 4])).then_some(offset))
+    }
+
+    /// Reads the sampler, the location and any value to compare with.
+    fn sample(self, call: &mut Call, compares: bool, mode: SampleMode) -> Lowered<Sample> {
+        let expected = if compares { "a `SamplerComparisonState`" } else { "a `SamplerState`" };
+        let argument = &call.arguments[0];
+        if call.cx.types.as_object(argument.ty) != Some(Object::Sampler { comparison: compares }) {
+            return Err(call.cx.mismatch(argument, expected));
+        }
+        Ok(Sample {
+            texture: self.resource,
+            sampler: call.cx.load_object(argument)?.1,
+            coordinate: call.value(1, Base::Float, self.texels.dimension.coordinates())?,
+            compare: compares.then(|| call.value(2, Base::Float, 1)).transpose()?,
+            mode,
+            offset: None,
+        })
+    }
+
+    fn emit(self, call: &mut Call, sample: Sample) -> Value {
+        let ty = match (sample.compare, sample.mode) {
+            (Some(_), SampleMode::Gather { .. }) => ir::Type::new(Scalar::F32, 4),
+            (Some(_), _) => ir::Type::F32,
+            (None, _) => ir::Type::new(self.texels.texel().scalar(), 4),
+        };
+        call.cx.code.emit(ty, Expression::Sample(sample.into()))
+    }
+
+    fn require_floats(self, call: &mut Call) {
+        if self.texels.texel().scalar() != Scalar::F32 {
+            call.forbid(&format!(
+                "needs a texture of floats, not of `{}`; use `Load`",
+                self.texels.element
+            ));
+        }
+    }
+
+    /// `Sample...(sampler, location, [compare], detail..., [offset], [clamp], [status])`
+    fn filter(self, call: &mut Call, detail: Detail, compares: bool) -> Lowered<Operand> {
+        let first = 2 + usize::from(compares);
+        let (detail_count, takes_clamp) = match detail {
+            Detail::Zero => (0, false),
+            Detail::Level => (1, false),
+            Detail::Implicit => (0, true),
+            Detail::Biased => (1, true),
+            Detail::Gradient => (2, true),
+        };
+        let required = first + detail_count;
+        let clamp = required + usize::from(!self.is_cube());
+        let status = clamp + usize::from(takes_clamp);
+        call.check_count(required..=status + 1)?;
+        self.require_floats(call);
+        if matches!(detail, Detail::Implicit | Detail::Biased) {
+            let instead = if compares { "SampleCmpLevelZero" } else { "SampleLevel" };
+            call.forbid(&format!(
+                "needs derivatives, which a compute shader does not have; use `{instead}`"
+            ));
+        }
+        let axes = self.texels.dimension.axes();
+        let mode = match detail {
+            Detail::Zero | Detail::Implicit => {
+                SampleMode::Level(call.cx.code.number(ir::Type::F32, 0.0))
+            }
+            Detail::Level | Detail::Biased => {
+                SampleMode::Level(call.value(first, Base::Float, 1)?)
+            }
+            Detail::Gradient => SampleMode::Gradient {
+                x: call.value(first, Base::Float, axes)?,
+                y: call.value(first + 1, Base::Float, axes)?,
+            },
+        };
+        let mut sample = self.sample(call, compares, mode)?;
+        if !self.is_cube() {
+            sample.offset = self.offset(call, required, OFFSETS)?;
+        }
+        if takes_clamp && clamp < call.arguments.len() {
+            let least_level = call.load_as(clamp, Numeric::FLOAT)?;
+            if !uniform_constant(call, least_level).is_some_and(|level| level <= 0.0) {
+                call.forbid("with a clamp on the level of detail is not supported; set the sampler's instead");
+            }
+        }
+        let value = self.emit(call, sample);
+        call.output_status(status)?;
+        match compares {
+            true => call.result(Numeric::FLOAT, value),
+            false => Ok(call.cx.texel_from_channels(self.texels, value).at(call.span)),
+        }
+    }
+
+    /// `Gather...(sampler, location, [compare], [one offset or four], [status])`
+    fn gather(self, call: &mut Call, channel: u8, compares: bool) -> Lowered<Operand> {
+        let first = 2 + usize::from(compares);
+        let offsets = match call.arguments.len().saturating_sub(first) {
+            _ if self.is_cube() => 0,
+            0..=2 => 1,
+            _ => 4,
+        };
+        call.check_count(first + if offsets == 4 { 4 } else { 0 }..=first + offsets + 1)?;
+        if compares {
+            self.require_floats(call);
+        }
+        let sample = self.sample(call, compares, SampleMode::Gather { channel })?;
+        let mut parts = Vec::new();
+        for index in 0..offsets.max(1) {
+            let offset =
+                if offsets > 0 { self.offset(call, first + index, GATHER_OFFSETS)? } else { None };
+            let four = self.emit(call, Sample { offset, ..sample });
+            parts.push(if offsets == 4 { call.cx.code.extract(four, index as u8) } else { four });
+        }
+        call.output_status(first + offsets)?;
+        let base = if compares { Base::Float } else { self.texels.element.base };
+        let gathered = call.cx.code.compose(&parts);
+        let gathered = call.cx.code.convert(gathered, base.scalar());
+        call.result(Numeric::vector(base, 4), gathered)
+    }
+}
