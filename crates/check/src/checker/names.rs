@@ -1,0 +1,108 @@
+//! Spells threads and cells as the shader's author would.
+
+use groupshared_backend::{HostBinding, ThreadId};
+use groupshared_ir::{Handle, Layout, Module, Resource, ResourceKind, Shape, Variable};
+
+use super::Subject;
+use super::explain::Scene;
+
+impl<'a> Scene<'a> {
+    pub fn module(&self) -> &'a Module {
+        &self.program.module
+    }
+
+    pub fn thread(&self, lane: usize) -> ThreadId {
+        ThreadId { group: self.group, thread: unflatten(lane, self.module().group_size) }
+    }
+
+    /// A thread of any group, by the group's place in the order of running.
+    pub fn thread_of(&self, group: u32, lane: usize) -> ThreadId {
+        ThreadId { group: unflatten(group as usize, self.groups), ..self.thread(lane) }
+    }
+
+    pub fn cell(&self, subject: Subject, cell: usize) -> String {
+        match subject {
+            Subject::Variable(variable) => scalar(&self.module().variables[variable], cell),
+            Subject::Resource(handle) => {
+                let Resource { name, kind, .. } = &self.module().resources[handle];
+                let grain = self.program.usage[handle.index()].grain;
+                let byte = cell * grain as usize;
+                match kind {
+                    ResourceKind::Structured { element, .. } => {
+                        let stride = element.size as usize;
+                        let member = member(element, (byte % stride) as u32, grain);
+                        format!("{name}[{}]{member}", byte / stride)
+                    }
+                    ResourceKind::Texels { .. } => {
+                        let size = self.sizes[handle.index()].unwrap_or([1; 3]);
+                        format!("{name}[{}]", self.axes(handle, unflatten(cell, size), ", "))
+                    }
+                    _ => format!("{name}[byte {byte}]"),
+                }
+            }
+        }
+    }
+
+    /// As many of the numbers as the resource has coordinates.
+    pub fn axes(&self, resource: Handle<Resource>, numbers: [u32; 3], separator: &str) -> String {
+        let count = match self.module().resources[resource].kind {
+            ResourceKind::Texels { dimension, .. } => dimension.coordinates(),
+            _ => 1,
+        };
+        let numbers: Vec<_> = numbers.iter().take(count.into()).map(u32::to_string).collect();
+        numbers.join(separator)
+    }
+
+    pub fn bound_bytes(&self, resource: Handle<Resource>) -> u64 {
+        match self.bindings[resource.index()] {
+            HostBinding::Buffer(buffer) => buffer.size as u64,
+            _ => 0,
+        }
+    }
+}
+
+fn unflatten(index: usize, size: [u32; 3]) -> [u32; 3] {
+    let [width, height, _] = size.map(|length| length as usize);
+    [index % width, index / width % height, index / width / height].map(|at| at as u32)
+}
+
+/// A variable's name with some of its `[]` filled in.
+pub fn subscripted(variable: &Variable, index: impl Fn(usize) -> String) -> String {
+    let mut parts = variable.name.split("[]");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.enumerate().fold(first, |name, (axis, rest)| format!("{name}[{}]{rest}", index(axis)))
+}
+
+pub fn scalar(variable: &Variable, position: usize) -> String {
+    let components = usize::from(variable.ty.components);
+    let name = subscripted(variable, |axis| {
+        let mut lengths = variable.dimensions.iter().skip(axis).map(|&length| length as usize);
+        let length = lengths.next().unwrap_or(1);
+        (position / components / lengths.product::<usize>() % length).to_string()
+    });
+    if components == 1 { name } else { name + component(position % components) }
+}
+
+fn component(index: usize) -> &'static str {
+    [".x", ".y", ".z", ".w"][index % 4]
+}
+
+/// The path to the smallest part of a layout that holds `size` bytes at `offset`.
+fn member(layout: &Layout, offset: u32, size: u32) -> String {
+    match &layout.shape {
+        Shape::Vector(ty) if ty.components > 1 && size <= ty.scalar.size() => {
+            component((offset / ty.scalar.size()) as usize).into()
+        }
+        Shape::Vector(_) | Shape::Matrix { .. } => String::new(),
+        Shape::Array { element, stride, .. } => {
+            format!("[{}]{}", offset / stride, member(element, offset % stride, size))
+        }
+        Shape::Struct { members, .. } => {
+            let holder =
+                members.iter().find(|m| (m.offset..m.offset + m.layout.size).contains(&offset));
+            holder.map_or_else(String::new, |holder| {
+                format!(".{}{}", holder.name, member(&holder.layout, offset - holder.offset, size))
+            })
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Which accesses the shader itself puts in order.
+//!
+//! An access happens before a later one by another thread in two ways:
+//!
+//! - **Barrier.** Its thread fences that kind of memory, and then the group syncs.
+//! - **Hand-off.** Its thread fences, and then *publishes* with an atomic; or the group syncs and
+//!   any thread of it does. Later the other thread *observes* the result of an atomic, or syncs with
+//!   a thread that has.
+//!
+//! A hand-off does not ask that the two atomics meet at one address. That can miss a race but never
+//! invents one, and it takes one clock for a thread in place of a vector of a million.
+
+use std::ops::RangeInclusive;
+
+use groupshared_ir::{Barrier, Span};
+
+/// Counts the statements, and each thread's atomics, of a whole dispatch.
+pub type Time = u64;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MemoryKind {
+    Group,
+    Device,
+}
+
+/// One thread at one time.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    /// Groups are numbered in the order that they run.
+    pub group: u32,
+    pub lane: usize,
+    pub time: Time,
+}
+
+/// Why an earlier moment happens before the present one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edge {
+    Barrier,
+    SameThread,
+    HandOff,
+}
+
+#[derive(Clone, Copy)]
+pub struct PassedBarrier {
+    pub barrier: Barrier,
+    pub span: Span,
+    time: Time,
+}
+
+pub struct Order {
+    pub group: u32,
+    pub now: Time,
+    /// For each lane, the latest atomic whose result it has seen or been told of.
+    observed: Vec<Time>,
+    /// By [`MemoryKind`].
+    fences: [Fences; 2],
+    last_barrier: Option<PassedBarrier>,
+    last_sync: Option<PassedBarrier>,
+}
+
+struct Fences {
+    lanes: Vec<Progress>,
+    /// Whether some lane's `synced` may be ahead of its `published`.
+    has_news: bool,
+    /// In order of time.
+    publications: Vec<Publication>,
+    made_by_this_group: usize,
+}
+
+/// The times before which a lane's accesses are past each step.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    fenced: Time,
+    synced: Time,
+    published: Time,
+}
+
+struct Publication {
+    group: u32,
+    lanes: RangeInclusive<usize>,
+    covers: Time,
+    at: Time,
+}
+
+/// Past this many, as in a spin lock, all that a group does counts as published.
+const PUBLICATIONS_PER_GROUP: usize = 2048;
+
+impl Order {
+    pub fn new(threads: usize) -> Self {
+        let fences = std::array::from_fn(|_| Fences {
+            lanes: vec![Progress::default(); threads],
+            has_news: false,
+            publications: Vec::new(),
+            made_by_this_group: 0,
+        });
+        let observed = vec![0; threads];
+        Self { group: u32::MAX, now: 0, observed, fences, last_barrier: None, last_sync: None }
+    }
+
+    pub fn start_group(&mut self) {
+        self.group = self.group.wrapping_add(1);
+        self.observed.fill(0);
+        (self.last_barrier, self.last_sync) = (None, None);
+        for fences in &mut self.fences {
+            fences.lanes.fill(Progress::default());
+            fences.made_by_this_group = 0;
+        }
+        self.fences[MemoryKind::Group as usize].publications.clear();
+    }
+
+    /// A barrier with sync is taken to be reached by all, so that one fault is reported once.
+    pub fn barrier(&mut self, barrier: Barrier, span: Span, lanes: &[usize]) {
+        let now = self.now;
+        self.last_barrier = Some(PassedBarrier { barrier, span, time: now });
+        let kinds = self.fences.iter_mut().zip([barrier.group_memory, barrier.device_memory]);
+        for (fences, is_fenced) in kinds {
+            if barrier.sync {
+                for lane in &mut fences.lanes {
+                    lane.fenced = if is_fenced { now } else { lane.fenced };
+                    lane.synced = lane.fenced;
+                }
+                fences.has_news = true;
+            } else if is_fenced {
+                lanes.iter().for_each(|&lane| fences.lanes[lane].fenced = now);
+            }
+        }
+        if barrier.sync {
+            self.last_sync = self.last_barrier;
+            let latest = self.observed.iter().copied().max().unwrap_or(0);
+            self.observed.fill(latest);
+        }
+    }
+
+    pub fn atomic(&mut self, lane: usize, is_observed: bool) {
+        self.now += 1;
+        for fences in &mut self.fences {
+            if std::mem::take(&mut fences.has_news) {
+                for other in 0..fences.lanes.len() {
+                    fences.publish(self.group, other, fences.lanes[other].synced, self.now);
+                }
+            }
+            fences.publish(self.group, lane, fences.lanes[lane].fenced, self.now);
+        }
+        if is_observed {
+            self.observed[lane] = self.now;
+        }
+    }
+
+    /// How `earlier` is ordered before what `lane` does now, if it is.
+    pub fn edge(&self, kind: MemoryKind, earlier: Moment, lane: usize) -> Option<Edge> {
+        let fences = &self.fences[kind as usize];
+        if earlier.group == self.group {
+            if earlier.time < fences.lanes[earlier.lane].synced {
+                return Some(Edge::Barrier);
+            } else if earlier.lane == lane {
+                return Some(Edge::SameThread);
+            }
+        }
+        if !self.has_observed(lane, earlier.time) {
+            return None;
+        }
+        let later = fences.publications.partition_point(|p| p.at <= earlier.time);
+        // The publication that ends a group's list may be older than the access.
+        let candidates = fences.publications[later.saturating_sub(1)..].iter();
+        candidates
+            .take_while(|p| p.group <= earlier.group && p.at <= self.observed[lane])
+            .any(|p| {
+                p.group == earlier.group
+                    && p.lanes.contains(&earlier.lane)
+                    && p.covers > earlier.time
+            })
+            .then_some(Edge::HandOff)
+    }
+
+    /// Whether a lane has seen the result of an atomic made at or after a time.
+    pub fn has_observed(&self, lane: usize, time: Time) -> bool {
+        self.observed[lane] >= time
+    }
+
+    /// Whether a time is in this group, with no barrier of any kind since.
+    pub fn is_recent(&self, group: u32, time: Time) -> bool {
+        group == self.group && self.last_barrier.is_none_or(|last| last.time < time)
+    }
+
+    /// The barrier since `time` that came nearest to ordering the group.
+    pub fn barrier_since(&self, time: Time) -> Option<PassedBarrier> {
+        self.last_sync.into_iter().chain(self.last_barrier).find(|passed| passed.time > time)
+    }
+}
+
+impl Fences {
+    fn publish(&mut self, group: u32, lane: usize, covers: Time, at: Time) {
+        let published = &mut self.lanes[lane].published;
+        if covers <= *published || self.made_by_this_group == PUBLICATIONS_PER_GROUP {
+            return;
+        }
+        *published = covers;
+        match self.publications.last_mut() {
+            Some(last) if last.covers == covers && last.lanes.end() + 1 == lane => {
+                last.lanes = *last.lanes.start()..=lane;
+            }
+            _ => {
+                self.made_by_this_group += 1;
+                self.publications.push(match self.made_by_this_group {
+                    PUBLICATIONS_PER_GROUP => {
+                        Publication { group, lanes: 0..=usize::MAX, covers: Time::MAX, at }
+                    }
+                    _ => Publication { group, lanes: lane..=lane, covers, at },
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Control flow. The lanes of a group part at a branch, and rejoin at the end of its statement.
+//!
+//! Nothing ever waits, so a barrier that only some lanes reach cannot hang. What is left to do is
+//! kept on a stack of our own, so no depth of nesting or calls can overflow the real one.
+
+use std::mem::{replace, take};
+
+use groupshared_backend::Result;
+use groupshared_ir::{Block, Case, Span, Statement, StatementKind, Value};
+
+use super::{Frame, Machine};
+use crate::checker::Departure;
+
+/// In ascending order.
+type Lanes = Vec<usize>;
+
+/// What to do once the tasks above it on the stack are done.
+enum Task<'a> {
+    Run(std::slice::Iter<'a, Statement>),
+    /// Sets the active lanes aside, and runs the other side of an `If` with these.
+    Else {
+        block: &'a Block,
+        waiting: Lanes,
+        span: Span,
+    },
+    Rejoin(Lanes),
+    /// Runs the last of `cases`, which are in reverse order, with its own lanes and any that fall in.
+    Switch {
+        cases: Vec<(&'a Case, Lanes)>,
+        falls_in: bool,
+        left: Lanes,
+        span: Span,
+    },
+    /// Runs `next`, which is the body and `continuing` by turns, until no lane is left.
+    Loop {
+        next: &'a Block,
+        after: &'a Block,
+        continued: Lanes,
+        left: Lanes,
+    },
+    Return {
+        caller: Frame<'a>,
+        results: &'a [Value],
+        returned: Lanes,
+    },
+}
+
+struct Flow<'a> {
+    tasks: Vec<Task<'a>>,
+    active: Lanes,
+    /// For each lane that is not active, where it parted from those that are.
+    departures: Vec<(Span, Departure)>,
+}
+
+impl<'a> Flow<'a> {
+    fn run(&mut self, block: &'a Block) {
+        self.tasks.push(Task::Run(block.iter()));
+    }
+
+    fn depart(&mut self, lanes: &[usize], span: Span, departure: Departure) {
+        lanes.iter().for_each(|&lane| self.departures[lane] = (span, departure));
+    }
+
+    fn rejoin(&mut self, lanes: Lanes) {
+        if !lanes.is_empty() {
+            self.active.extend(lanes);
+            self.active.sort();
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn run_group(&mut self) -> Result<()> {
+        let threads = self.module.threads_per_group() as usize;
+        let mut flow = Flow {
+            tasks: vec![Task::Return { caller: self.frame, results: &[], returned: Vec::new() }],
+            active: (0..threads).collect(),
+            departures: vec![(Span::default(), Departure::Branch); threads],
+        };
+        flow.run(&self.frame.function.body);
+        loop {
+            self.deadline.step()?;
+            if let Some(Task::Run(statements)) = flow.tasks.last_mut()
+                && let Some(statement) = statements.next().filter(|_| !flow.active.is_empty())
+            {
+                self.statement(statement, &mut flow)?;
+            } else if let Some(task) = flow.tasks.pop() {
+                self.resume(task, &mut flow);
+            } else {
+                return Ok(());
+            }
+        }
+    }
+
+    fn resume(&mut self, task: Task<'a>, flow: &mut Flow<'a>) {
+        match task {
+            Task::Run(_) => {}
+            Task::Else { block, waiting, span } => {
+                let done = replace(&mut flow.active, waiting);
+                flow.depart(&done, span, Departure::Branch);
+                flow.tasks.push(Task::Rejoin(done));
+                flow.run(block);
+            }
+            Task::Rejoin(lanes) => flow.rejoin(lanes),
+            Task::Switch { mut cases, falls_in, mut left, span } => {
+                if !falls_in {
+                    let done = take(&mut flow.active);
+                    flow.depart(&done, span, Departure::Branch);
+                    left.extend(done);
+                }
+                let Some((case, lanes)) = cases.pop() else { return flow.rejoin(left) };
+                flow.rejoin(lanes);
+                flow.tasks.push(Task::Switch { cases, falls_in: case.falls_through, left, span });
+                flow.run(&case.body);
+            }
+            Task::Loop { next, after, continued, left } => {
+                flow.rejoin(continued);
+                if flow.active.is_empty() {
+                    return flow.rejoin(left);
+                }
+                flow.tasks.push(Task::Loop { next: after, after: next, continued: vec![], left });
+                flow.run(next);
+            }
+            Task::Return { caller, results, returned } => {
+                self.frame = caller;
+                for &result in results {
+                    self.registers.clear(self.register(result), &flow.active);
+                }
+                flow.rejoin(returned);
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &'a Statement, flow: &mut Flow<'a>) -> Result<()> {
+        let (span, lanes) = (statement.span, &flow.active[..]);
+        self.checker.start_statement(span);
+        self.use_operands_of(&statement.kind, lanes);
+        match statement.kind {
+            StatementKind::Let(value) => self.evaluate(value, lanes)?,
+            StatementKind::Declare(variable) => self.variables[variable.index()].forget(lanes),
+            StatementKind::Store { ref place, value } => self.store(place, value, lanes)?,
+            StatementKind::Copy { from, to } => self.copy(from, to, lanes),
+            StatementKind::BufferStore { ref address, value } => {
+                self.buffer_store(address, value, lanes)?;
+            }
+            StatementKind::TexelStore { resource, coordinate, value } => {
+                self.texel_store(resource, coordinate, value, lanes)?;
+            }
+            StatementKind::Barrier(barrier) => {
+                self.checker.barrier(barrier, lanes, &flow.departures)
+            }
+            StatementKind::Call { function, ref arguments, ref results } => {
+                let callee = Frame::new(self.program, function, self.frame.end());
+                self.registers.make_room(callee.end())?;
+                for (&parameter, &argument) in callee.function.parameters.iter().zip(arguments) {
+                    let parameter = self.register_in(callee, parameter);
+                    self.registers.copy(parameter, self.register(argument), lanes);
+                }
+                let caller = replace(&mut self.frame, callee);
+                flow.tasks.push(Task::Return { caller, results, returned: Vec::new() });
+                flow.run(&callee.function.body);
+            }
+            StatementKind::If { condition, ref accept, ref reject } => {
+                let condition = self.register(condition);
+                let is_false = |lane: &mut usize| self.registers.get(condition, *lane) == 0;
+                let waiting: Lanes = flow.active.extract_if(.., is_false).collect();
+                if !waiting.is_empty() {
+                    flow.depart(&waiting, span, Departure::Branch);
+                    flow.tasks.push(Task::Else { block: reject, waiting, span });
+                }
+                flow.run(accept);
+            }
+            StatementKind::Switch { selector, ref cases } => {
+                self.switch(selector, cases, span, flow)
+            }
+            StatementKind::Loop { ref body, ref continuing, hint: _ } => {
+                let (continued, left) = Default::default();
+                flow.tasks.push(Task::Loop { next: body, after: continuing, continued, left });
+            }
+            StatementKind::Break | StatementKind::Continue | StatementKind::Return(_) => {
+                self.jump(statement, flow);
+            }
+        }
+        Ok(())
+    }
+
+    fn switch(&self, selector: Value, cases: &'a [Case], span: Span, flow: &mut Flow<'a>) {
+        let mut cases: Vec<_> = cases.iter().rev().map(|case| (case, Lanes::new())).collect();
+        let default = cases.iter().position(|(case, _)| case.is_default);
+        let (lanes, mut left) = (take(&mut flow.active), Lanes::new());
+        flow.depart(&lanes, span, Departure::Branch);
+        for lane in lanes {
+            let selector = self.registers.get(self.register(selector), lane);
+            match cases.iter().position(|(case, _)| case.values.contains(&selector)).or(default) {
+                Some(index) => cases[index].1.push(lane),
+                None => left.push(lane),
+            }
+        }
+        flow.tasks.push(Task::Switch { cases, falls_in: false, left, span });
+    }
+
+    /// Hands the active lanes to the innermost task that the jump leads to.
+    fn jump(&mut self, statement: &Statement, flow: &mut Flow<'a>) {
+        let lanes = take(&mut flow.active);
+        let target = flow.tasks.iter_mut().rev().find_map(|task| match (&statement.kind, task) {
+            (StatementKind::Break, Task::Loop { left, .. }) => Some((left, Departure::LoopExit)),
+            (StatementKind::Break, Task::Switch { left, .. }) => {
+                Some((left, Departure::SwitchExit))
+            }
+            (StatementKind::Continue, Task::Loop { continued, .. }) => {
+                Some((continued, Departure::Continue))
+            }
+            (StatementKind::Return(values), Task::Return { caller, results, returned }) => {
+                for (&result, &value) in results.iter().zip(values) {
+                    let result = self.register_in(*caller, result);
+                    self.registers.copy(result, self.register(value), &lanes);
+                }
+                Some((returned, Departure::Return))
+            }
+            _ => None,
+        });
+        let (parked, departure) = target.expect("the validator refuses a jump to nowhere");
+        parked.extend(&lanes);
+        flow.depart(&lanes, statement.span, departure);
+    }
+}

@@ -1,0 +1,146 @@
+//! Evaluates an expression in every active lane.
+
+use groupshared_backend::Result;
+use groupshared_ir::{BinaryOp, Builtin, Expression, Value};
+
+use super::{Machine, Register};
+use crate::scalar;
+
+impl Machine<'_> {
+    pub(super) fn evaluate(&mut self, value: Value, lanes: &[usize]) -> Result<()> {
+        let expression = &self.frame.function.values[value].expression;
+        let out = self.register(value);
+        self.spread_poison(expression, out, lanes);
+        match *expression {
+            Expression::Constant(constant) => {
+                for (out, bits) in out.scalars().zip(constant) {
+                    self.registers.map(out, [], lanes, |[]| bits);
+                }
+            }
+            Expression::Parameter | Expression::CallResult => {}
+            Expression::Builtin(builtin) => {
+                for &lane in lanes {
+                    self.registers.set_vector(out, lane, &self.builtin(builtin, lane));
+                }
+            }
+            Expression::Compose(ref parts) => {
+                let mut outs = out.scalars();
+                for &part in parts {
+                    for (from, out) in self.register(part).scalars().zip(&mut outs) {
+                        self.registers.copy(out, from, lanes);
+                    }
+                }
+            }
+            Expression::Swizzle { value, pattern } => {
+                for (out, index) in out.scalars().zip(pattern) {
+                    self.registers.copy(out, self.register(value).component(index.into()), lanes);
+                }
+            }
+            Expression::Unary(op, a) => {
+                let a = self.register(a);
+                let function = scalar::unary(op, a.ty.scalar);
+                self.registers.map(out, [a], lanes, |[a]| function(a));
+            }
+            Expression::Binary(op, a, b) => {
+                let operands = [a, b].map(|operand| self.register(operand));
+                let function = scalar::binary(op, operands[0].ty.scalar);
+                self.registers.map(out, operands, lanes, |[a, b]| function(a, b));
+            }
+            Expression::MultiplyAdd(a, b, c) => {
+                let operands = [a, b, c].map(|operand| self.register(operand));
+                let function = scalar::multiply_add(out.ty.scalar);
+                self.registers.map(out, operands, lanes, |[a, b, c]| function(a, b, c));
+            }
+            Expression::Dot(a, b) => self.dot(out, self.register(a), self.register(b), lanes),
+            Expression::Select { condition, accept, reject } => {
+                let operands = [condition, accept, reject].map(|operand| self.register(operand));
+                self.registers.map(out, operands, lanes, |[c, a, b]| if c != 0 { a } else { b });
+            }
+            Expression::Convert(a) => {
+                let a = self.register(a);
+                let function = scalar::convert(a.ty.scalar, out.ty.scalar);
+                self.registers.map(out, [a], lanes, |[a]| function(a));
+            }
+            Expression::Bitcast(a) => self.registers.copy(out, self.register(a), lanes),
+            Expression::Load(ref place) => self.load(out, place, lanes)?,
+            Expression::BufferLoad(ref address) => self.buffer_load(out, address, lanes)?,
+            Expression::Atomic { op, ref target, value: operand } => {
+                let is_observed = self.frame.slots.is_used[value.index()];
+                self.atomic(out, op, target, operand, is_observed, lanes)?;
+            }
+            Expression::Counter { resource, step } => {
+                self.counter(out, resource, step, self.frame.slots.is_used[value.index()], lanes);
+            }
+            Expression::BufferLength(resource) => {
+                let length = self.buffer_length(resource);
+                self.registers.map(out, [], lanes, |[]| length);
+            }
+            Expression::TexelLoad { resource, coordinate, level } => {
+                self.texel_load(out, resource, coordinate, level, lanes)?;
+            }
+            Expression::TextureSize { resource, mip } => {
+                self.texture_size(out, resource, mip, lanes)
+            }
+            Expression::Sample(ref sample) => self.sample(out, sample, lanes),
+            Expression::Wave(op) => self.wave(out, op, lanes),
+        }
+        if self.checker.wants_non_finite() {
+            self.find_non_finite(expression, out, lanes);
+        }
+        Ok(())
+    }
+
+    fn builtin(&self, builtin: Builtin, lane: usize) -> [u32; 3] {
+        let id = self.checker.thread(lane);
+        match builtin {
+            Builtin::DispatchThreadId => [0, 1, 2].map(|axis| {
+                id.group[axis]
+                    .wrapping_mul(self.module.group_size[axis])
+                    .wrapping_add(id.thread[axis])
+            }),
+            Builtin::GroupId => id.group,
+            Builtin::GroupThreadId => id.thread,
+            Builtin::GroupIndex => [lane as u32; 3],
+            Builtin::WaveLaneIndex => [(lane % self.program.wave_size) as u32; 3],
+            Builtin::WaveLaneCount => [self.program.wave_size as u32; 3],
+        }
+    }
+
+    fn dot(&mut self, out: Register, a: Register, b: Register, lanes: &[usize]) {
+        let [multiply, add] =
+            [BinaryOp::Multiply, BinaryOp::Add].map(|op| scalar::binary(op, out.ty.scalar));
+        self.registers.map(out, [a, b], lanes, |[a, b]| multiply(a, b));
+        for (a, b) in a.scalars().zip(b.scalars()).skip(1) {
+            self.registers.map(out, [out, a, b], lanes, |[sum, a, b]| add(sum, multiply(a, b)));
+        }
+    }
+
+    /// Reports arithmetic that turned finite operands into NaN or infinity.
+    fn find_non_finite(&mut self, expression: &Expression, out: Register, lanes: &[usize]) {
+        use Expression::*;
+        if !matches!(expression, Unary(..) | Binary(..) | MultiplyAdd(..) | Dot(..) | Convert(_)) {
+            return;
+        }
+        for &lane in lanes {
+            for (index, result) in out.scalars().enumerate() {
+                let bits = self.registers.get(result, lane);
+                if scalar::is_finite(out.ty.scalar, bits) {
+                    continue;
+                }
+                let mut operands = Vec::new();
+                expression.for_each_operand(|operand| {
+                    let scalars = self.register(operand).scalars().enumerate();
+                    let feeding =
+                        scalars.filter(|(i, _)| *i == index || matches!(expression, Dot(..)));
+                    operands.extend(feeding.map(|(_, operand)| {
+                        scalar::to_f64(operand.ty.scalar, self.registers.get(operand, lane))
+                    }));
+                });
+                if operands.iter().all(|operand| operand.is_finite()) {
+                    self.checker.non_finite(scalar::to_f64(out.ty.scalar, bits), &operands, lane);
+                    break;
+                }
+            }
+        }
+    }
+}

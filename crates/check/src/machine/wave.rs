@@ -1,0 +1,87 @@
+//! Operations across the active lanes of each wave.
+
+use groupshared_ir::{Bits, Scalar, WaveOp, WaveReduction};
+
+use super::registers::Word;
+use super::{Machine, Register};
+use crate::checker::{Origin, Poison};
+use crate::scalar;
+
+impl Machine<'_> {
+    pub(super) fn wave(&mut self, out: Register, op: WaveOp, lanes: &[usize]) {
+        let size = self.program.wave_size;
+        for wave in lanes.chunk_by(|a, b| a / size == b / size) {
+            for (index, out) in out.scalars().enumerate() {
+                self.wave_component(out, index, op, wave);
+            }
+        }
+    }
+
+    fn wave_component(&mut self, out: Register, index: usize, op: WaveOp, wave: &[usize]) {
+        let size = self.program.wave_size;
+        let operand = |value| self.register(value).component(index);
+        let combine = |reduction| {
+            let function = scalar::reduction(reduction, out.ty.scalar);
+            move |a: Word, b: Word| Word {
+                bits: function(a.bits, b.bits),
+                poison: a.poison.or(b.poison),
+            }
+        };
+        match op {
+            WaveOp::Ballot(value) => {
+                let mut ballot = Word::default();
+                for &lane in wave.iter().filter(|&lane| lane % size / 32 == index) {
+                    let vote = self.registers.word(self.register(value), lane);
+                    ballot.bits |= vote.bits << (lane % size % 32);
+                    ballot.poison = ballot.poison.or(vote.poison);
+                }
+                self.broadcast(out, wave, ballot);
+            }
+            WaveOp::Reduce(reduction, value) => {
+                let words = wave.iter().map(|&lane| self.registers.word(operand(value), lane));
+                let total = words.reduce(combine(reduction)).unwrap_or_default();
+                self.broadcast(out, wave, total);
+            }
+            WaveOp::Prefix(reduction, value) => {
+                let (value, combine) = (operand(value), combine(reduction));
+                let identity = Bits::from(reduction == WaveReduction::Product);
+                let bits = scalar::convert(Scalar::U32, out.ty.scalar)(identity);
+                let mut total = Word { bits, poison: Poison::NONE };
+                for &lane in wave {
+                    self.broadcast(out, &[lane], total);
+                    total = combine(total, self.registers.word(value, lane));
+                }
+            }
+            WaveOp::ReadFirst(value) => {
+                self.broadcast(out, wave, self.registers.word(operand(value), wave[0]));
+            }
+            WaveOp::ReadAt { value, lane: wanted } => {
+                let (value, wanted) = (operand(value), self.register(wanted));
+                for &lane in wave {
+                    let wanted = self.registers.word(wanted, lane);
+                    let source = (lane - lane % size).saturating_add(wanted.bits as usize);
+                    let word = match wave.binary_search(&source) {
+                        Ok(_) => self.registers.word(value, source),
+                        Err(_) => {
+                            let poison =
+                                self.checker.poison(Origin::InactiveLane, wanted.bits as u32);
+                            Word { bits: 0, poison }
+                        }
+                    };
+                    self.broadcast(
+                        out,
+                        &[lane],
+                        Word { poison: wanted.poison.or(word.poison), ..word },
+                    );
+                }
+            }
+        }
+    }
+
+    fn broadcast(&mut self, out: Register, lanes: &[usize], word: Word) {
+        for &lane in lanes {
+            self.registers.set(out, lane, word.bits);
+            self.registers.add_poison(out, lane, word.poison);
+        }
+    }
+}
