@@ -1,0 +1,32 @@
+//! `groupshared compile`
+
+use std::process::ExitCode;
+
+use groupshared::Program;
+
+use super::{open_shader, report_warnings};
+use crate::args::Compile;
+use crate::error::{Error, Result};
+use crate::files;
+
+pub fn compile(flags: &Compile) -> Result<ExitCode> {
+    let translate: fn(&Program) -> groupshared::Result<Vec<u8>> =
+        match files::extension(&flags.output).as_str() {
+            "spv" => {
+                |program| Ok(program.to_spirv()?.into_iter().flat_map(u32::to_le_bytes).collect())
+            }
+            "metal" => |program| program.to_msl().map(String::into_bytes),
+            "wgsl" => |program| program.to_wgsl().map(String::into_bytes),
+            _ => {
+                let path = flags.output.display();
+                return Err(Error::Usage(format!(
+                    "cannot write {path}: the output ends in .spv, .metal or .wgsl"
+                )));
+            }
+        };
+    let program =
+        open_shader(&flags.file, &flags.shader)?.compile(flags.shader.entry.as_deref())?;
+    report_warnings(program.warnings(), &flags.shader)?;
+    files::write_file(&flags.output, &translate(&program)?)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,211 @@
+//! `groupshared run`
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use groupshared::{Device, DeviceKind, DeviceOptions, Finding, Severity};
+use serde_json::{Value, json};
+
+use super::{json, report_warnings, status};
+use crate::args::{JobFlags, OptionalWarning, Run};
+use crate::data::print_table;
+use crate::error::{Context, Error, Result, fail};
+use crate::files::{self, FileKind, Staging};
+use crate::job::{Job, Name};
+use crate::session::{Frame, Programs, Session};
+use crate::terminal::{self, Progress, say};
+
+pub fn run(flags: &Run) -> Result<ExitCode> {
+    let job = Rc::new(job(flags)?);
+    let programs = Programs::compile(&job, &mut Vec::new())?;
+    report_warnings(programs.warnings(), &flags.job.shader)?;
+    let device = open_device(&job, &flags.job, &flags.warn)?;
+    if (flags.stats || !flags.emit.is_empty()) && device.kind() != DeviceKind::Cpu {
+        return Err(Error::Usage("--emit and --stats need `--device cpu`".into()));
+    }
+    let mut staging = Staging::default();
+    let progress = Progress::start("running");
+    let outcome = Session::new(job.clone(), &programs, &device).and_then(|mut session| {
+        let times = run_frames(&mut session, flags.repeat.unwrap_or(1), &mut staging, &progress)?;
+        Ok((session, times))
+    });
+    drop(progress);
+
+    // What the shader said or did wrong may explain a timeout, so it comes first.
+    let (printed, findings) =
+        (super::take_printed(&device), device.take_findings().unwrap_or_default());
+    if !flags.json {
+        printed.iter().for_each(|line| say!("{line}"));
+    }
+    findings.iter().for_each(|finding| terminal::report(finding));
+    let (session, times) = outcome?;
+    let is_fatal = |finding: &Finding| {
+        flags.job.shader.deny_warnings || finding.diagnostic.severity() == Severity::Error
+    };
+    let is_success = !findings.iter().any(is_fatal);
+    if is_success {
+        let progress = Progress::start("saving");
+        for (name, path) in job.saves.iter().filter(|(_, path)| numbered(&job, path, 0).is_none()) {
+            save(&session, name, path, &mut staging)?;
+        }
+        drop(progress);
+        staging.commit()?;
+    }
+    if flags.json {
+        show_results(&session, flags, &mut io::stderr())?;
+        let counters =
+            session.counters()?.into_iter().map(|(name, count)| (name.text, count.into()));
+        let report = json!({
+            "device": device.kind().name(),
+            "adapter": device.info().name(),
+            "compile_ms": milliseconds(programs.time + device.compile_time()),
+            "dispatch_ms": summary(times),
+            "counters": Value::Object(counters.collect()),
+            "warnings": programs.warnings().into_iter().map(json::diagnostic).collect::<Value>(),
+            "findings": findings.iter().map(json::finding).collect::<Value>(),
+            "printed": printed,
+        });
+        say!("{report}");
+    } else {
+        show_results(&session, flags, &mut io::stdout())?;
+        if let Some(count) = flags.repeat {
+            let times = summary(times);
+            let [min, median] =
+                ["min", "median"].map(|key| times[key].as_f64().unwrap_or_default());
+            say!("{count} runs on {}: min {min:.3} ms, median {median:.3} ms", device.info());
+        }
+    }
+    Ok(status(is_success))
+}
+
+fn job(flags: &Run) -> Result<Job> {
+    let mut job = Job::from_flags(&flags.job)?;
+    if job.passes.is_empty() && job.setup.is_empty() {
+        return Err(match files::extension(&job.path).as_str() {
+            "toml" => Error::new(format!(
+                "{} has nothing to run; add `dispatch`, `threads` or a `[[pass]]`",
+                job.path.display()
+            )),
+            _ => Error::Usage(
+                "say how much to run, with `--dispatch X[,Y[,Z]]` or `--threads X[,Y[,Z]]`".into(),
+            ),
+        });
+    }
+    job.frames = flags.frames.or(job.frames);
+    job.has_frame_constants |= flags.frames.is_some();
+    job.saves.retain(|(name, _)| flags.out.iter().all(|(other, _)| *other != name.text));
+    job.saves.extend(flags.out.iter().map(|(name, path)| (name.as_str().into(), path.clone())));
+    job.prints.retain(|name| !flags.print.contains(&name.text));
+    job.prints.extend(flags.print.iter().map(|name| name.as_str().into()));
+    if flags.stats || !flags.emit.is_empty() {
+        job.device = job.device.filter(|&kind| kind != DeviceKind::Auto).or(Some(DeviceKind::Cpu));
+    }
+    for (index, (name, path)) in job.saves.iter().enumerate() {
+        FileKind::for_writing(path).and_then(|_| Staging::check(path)).at(&name.place)?;
+        let whole = |path| std::path::absolute(path).ok();
+        if let Some((other, _)) =
+            job.saves[..index].iter().find(|(_, other)| whole(other) == whole(path))
+        {
+            fail!("`{other}` and `{name}` would both be saved to {}", path.display());
+        }
+    }
+    Ok(job)
+}
+
+pub fn open_device(job: &Job, flags: &JobFlags, warn: &[OptionalWarning]) -> Result<Device> {
+    let kind =
+        job.device.unwrap_or(if warn.is_empty() { DeviceKind::Auto } else { DeviceKind::Check });
+    if !warn.is_empty() && kind != DeviceKind::Check {
+        return Err(Error::Usage("--warn needs `--device check`".into()));
+    }
+    let options = DeviceOptions::new(kind)
+        .wave_size(job.wave_sizes.first().copied())
+        .timeout(job.timeout)
+        .bound_loops(flags.bound_loops)
+        .find_non_finite(warn.contains(&OptionalWarning::Nan))
+        .find_unwritten_outputs(warn.contains(&OptionalWarning::Unwritten));
+    Ok(options.open()?)
+}
+
+/// Returns how long each run of the passes took, without any time spent generating code.
+fn run_frames(
+    session: &mut Session,
+    repeat: u32,
+    staging: &mut Staging,
+    progress: &Progress,
+) -> Result<Vec<Duration>> {
+    let (job, device) = (session.job.clone(), session.device.clone());
+    for (name, path) in &job.saves {
+        let memory = session.memory(name)?;
+        let holds = FileKind::for_writing(path)?.check_holds(&memory.element, &memory.extent);
+        holds.context(|| format!("cannot save `{name}` to {}", path.display())).at(&name.place)?;
+    }
+    job.prints.iter().try_for_each(|name| session.memory(name).map(drop))?;
+    if !job.has_frame_constants && session.wants("iResolution") {
+        terminal::warn(
+            "`iResolution` is not set, so it is zero; `--frames 1` sets it as `view` does",
+        );
+    }
+    let (frames, mut times) = (job.frames.unwrap_or(1), Vec::new());
+    let total = f64::from(frames) * f64::from(repeat);
+    for number in 0..frames {
+        // Otherwise a second run of a lone dispatch would find nothing left to consume.
+        let is_lone = repeat > 1 && job.all_passes().len() == 1;
+        let counters = if is_lone { session.counters()? } else { Vec::new() };
+        for _ in 0..repeat {
+            for (name, count) in &counters {
+                session.memory(name)?.buffer()?.set_count(*count)?;
+            }
+            device.wait()?;
+            let (done, compiling, start) =
+                (times.len() as f64, device.compile_time(), Instant::now());
+            session
+                .run_frame(&Frame::numbered(number), &|part| progress.set((done + part) / total))?;
+            device.wait()?;
+            times.push(start.elapsed().saturating_sub(device.compile_time() - compiling));
+        }
+        for (name, path) in &job.saves {
+            if let Some(path) = numbered(&job, path, number) {
+                save(session, name, &path, staging)?;
+            }
+        }
+    }
+    Ok(times)
+}
+
+fn save(session: &Session, name: &Name, path: &Path, staging: &mut Staging) -> Result<()> {
+    files::write(staging, path, session.read_as_typed(name)?).at(&name.place)
+}
+
+/// The path with a frame's number in place of its last run of `#`, if it has one.
+fn numbered(job: &Job, path: &Path, frame: u32) -> Option<PathBuf> {
+    job.frames?;
+    let (start, end) = path.file_name()?.to_str()?.rsplit_once('#')?;
+    let prefix = start.trim_end_matches('#');
+    let digits = start.len() - prefix.len() + 1;
+    Some(path.with_file_name(format!("{prefix}{frame:0digits$}{end}")))
+}
+
+fn show_results(session: &Session, flags: &Run, out: &mut dyn Write) -> Result<()> {
+    let mut out = BufWriter::new(terminal::IgnoreClosedPipe(out));
+    for name in &session.job.prints {
+        print_table(&name.text, session.read_as_typed(name)?, &mut out)?;
+    }
+    let _ = flags;
+    Ok(out.flush()?)
+}
+
+fn summary(mut times: Vec<Duration>) -> Value {
+    times.sort_unstable();
+    let at = |index: usize| times.get(index).copied().map_or(0.0, milliseconds);
+    let last = times.len().saturating_sub(1);
+    let median = (at(last / 2) + at(last.div_ceil(2))) / 2.0;
+    json!({ "min": at(0), "median": median, "max": at(last), "runs": times.len() })
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}

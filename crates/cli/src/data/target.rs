@@ -1,0 +1,178 @@
+//! What contents must become in order to fill a resource.
+
+use groupshared::Format;
+use groupshared::reflect::{self, ResourceKind};
+
+use super::{Dimension, Element, Extent, Kind, format_of, is_integer_format};
+use crate::error::{Result, counted, fail};
+
+/// A resource's type, as a shader declares it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Declared {
+    /// A byte-address buffer.
+    Words,
+    /// A structured or constant buffer.
+    Elements(Element),
+    /// A texture or a typed buffer.
+    Texels(Texels),
+}
+
+impl Declared {
+    pub fn of(variable: &reflect::Resource) -> Result<Self> {
+        use reflect::Dimension as Theirs;
+        let (dimension, texel) = match &variable.kind {
+            ResourceKind::ByteAddress => return Ok(Self::Words),
+            ResourceKind::Structured { element, .. } => {
+                return Ok(Self::Elements(Element::of(element)));
+            }
+            ResourceKind::Constants { layout, defaults, .. } => {
+                return Ok(Self::Elements(Element { size: defaults.len(), ..Element::of(layout) }));
+            }
+            ResourceKind::Typed { texel, .. } => (Dimension::Buffer, *texel),
+            ResourceKind::Texture { dimension, texel, .. } => match dimension {
+                Theirs::D1 => (Dimension::D1, *texel),
+                Theirs::D1Array => (Dimension::D1Array, *texel),
+                Theirs::D2 => (Dimension::D2, *texel),
+                Theirs::D2Array => (Dimension::D2Array, *texel),
+                Theirs::D3 => (Dimension::D3, *texel),
+                Theirs::Cube => (Dimension::Cube, *texel),
+                Theirs::CubeArray => (Dimension::CubeArray, *texel),
+                _ => {
+                    fail!("cannot bind `{}`: multisampled textures are unsupported", variable.name)
+                }
+            },
+            _ => fail!(
+                "`{}` is a {}; set it with `--sampler`, or under `[samplers]` in a job",
+                variable.name,
+                variable.type_name()
+            ),
+        };
+        let formats = [1, 2, 3, 4].map(|components| {
+            let mut texel = texel;
+            texel.components = components;
+            texel.default_format()
+        });
+        Ok(Self::Texels(Texels {
+            dimension,
+            kind: texel.scalar.into(),
+            components: texel.components.into(),
+            is_normalized: texel.normalized.is_some(),
+            writable: variable.is_writable(),
+            formats,
+        }))
+    }
+
+    /// For a resource that no shader sees.
+    pub fn of_format(format: Format, dimension: Dimension) -> Self {
+        Self::Texels(Texels {
+            dimension,
+            kind: if is_integer_format(format) { Kind::UINT } else { Kind::FLOAT },
+            components: 4,
+            is_normalized: false,
+            writable: false,
+            formats: [format; 4],
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Texels {
+    pub dimension: Dimension,
+    pub kind: Kind,
+    pub components: usize,
+    pub is_normalized: bool,
+    pub writable: bool,
+    /// The formats that hold one to four channels of the declared type.
+    formats: [Format; 4],
+}
+
+impl Texels {
+    fn format(&self, channels: usize) -> Format {
+        self.formats[channels - 1]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub declared: Declared,
+    pub format: Option<Format>,
+    /// Contents are scalars of this kind laid end to end, whatever the element is.
+    pub plain: Option<Kind>,
+    /// Present if the user gave a size or the resource exists.
+    pub extent: Option<Extent>,
+}
+
+impl Target {
+    pub fn dimension(&self) -> Dimension {
+        match self.declared {
+            Declared::Texels(texels) => texels.dimension,
+            _ => Dimension::Buffer,
+        }
+    }
+
+    /// The element when the contents have no say in it.
+    pub fn element(&self) -> Element {
+        match &self.declared {
+            Declared::Words => Element::vector(Kind::UINT, 1),
+            Declared::Elements(element) => element.clone(),
+            Declared::Texels(texels) => self.texel(texels, texels.format(texels.components)),
+        }
+    }
+
+    /// The element for contents that have so many channels of a kind.
+    pub fn texel_for(&self, texels: &Texels, kind: Kind, channels: usize) -> Element {
+        // A shader must be able to store all that it declares.
+        let channels = if texels.writable { channels.max(texels.components) } else { channels };
+        let format = match kind {
+            _ if texels.kind.is_integer() => None,
+            Kind::Unorm8 => format_of(kind, channels),
+            _ if texels.is_normalized && !texels.writable => format_of(Kind::FLOAT, channels),
+            _ => None,
+        };
+        self.texel(texels, format.unwrap_or_else(|| texels.format(channels)))
+    }
+
+    fn texel(&self, texels: &Texels, default: Format) -> Element {
+        let format = self.format.unwrap_or(default);
+        let size = format.texel_size() as usize;
+        // A 64-bit scalar spans two channels.
+        if texels.kind.size() == 8 && is_integer_format(format) && size == 8 * texels.components {
+            let wide = Element::vector(texels.kind, texels.components);
+            return Element { format: Some(format), ..wide };
+        }
+        Element::texel(format)
+    }
+
+    /// The extent of contents that are only a run of bytes. Whole mips may follow the first.
+    pub fn extent_of_bytes(&self, bytes: usize, element: &Element) -> Result<Extent> {
+        if !bytes.is_multiple_of(element.size) {
+            let (name, size) = (&element.name, element.size);
+            fail!(
+                "{} cannot be split into elements of {size} bytes (`{name}`)",
+                counted(bytes, "byte")
+            );
+        }
+        self.extent_of_elements(bytes / element.size)
+    }
+
+    pub fn extent_of_elements(&self, count: usize) -> Result<Extent> {
+        match (self.dimension(), self.extent) {
+            (Dimension::Buffer, _) => Extent::buffer(count),
+            (Dimension::D1, None) => Extent::new(Dimension::D1, &[count as u64]),
+            (_, None) => fail!(
+                "this does not say how large the texture is; add `--new NAME=WxH[:FORMAT]`, or \
+                 `size` in a job"
+            ),
+            (_, Some(extent)) => {
+                let mut chains = (1..=extent.most_mips()).map(|mips| Extent { mips, ..extent });
+                match chains.find(|chain| chain.total_count() == count) {
+                    Some(chain) => Ok(chain),
+                    None => {
+                        let (given, wanted) = (counted(count, "texel"), extent.count());
+                        fail!("this holds {given}, but a texture of {extent} has {wanted}")
+                    }
+                }
+            }
+        }
+    }
+}

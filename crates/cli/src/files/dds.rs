@@ -1,0 +1,149 @@
+//! DirectDraw surfaces: whole textures, with their mips and slices.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::num::NonZeroU32;
+use std::ops::Range;
+use std::path::Path;
+
+use dds::header::{
+    Dx9PixelFormat, Dx10Header, DxgiFormat, Header, MiscFlags, ParseOptions, PixelFormatFlags,
+    ResourceDimension,
+};
+use dds::{ColorFormat, DataLayout, DataRegion, DecodeOptions, ImageViewMut, Precision, Size};
+use groupshared::Format;
+
+use crate::data::{Contents, Conversion, Dimension, Element, Extent};
+use crate::error::{Error, Result, fail};
+
+pub fn read(path: &Path) -> Result<Contents> {
+    let file = fs::read(path)?;
+    let mut data = &file[..];
+    let header = Header::read(&mut data, &ParseOptions::new_permissive(Some(file.len() as u64)))?;
+    let (dimension, depth) = match header.is_volume() {
+        true => (Dimension::D3, header.depth().unwrap_or(1).into()),
+        false if header.is_cube_map() => (Dimension::CubeArray, 6 * u64::from(header.array_size())),
+        false => (Dimension::D2Array, header.array_size().into()),
+    };
+    let extent = Extent::new(dimension, &[header.width().into(), header.height().into(), depth])?;
+    let extent = Extent { mips: header.mipmap_count().get(), ..extent };
+    if extent.mips > extent.most_mips() {
+        fail!(
+            "it claims {} mips, and a texture of {extent} has {}",
+            extent.mips,
+            extent.most_mips()
+        );
+    }
+    let is_grey = header.dx9().is_some_and(|old| {
+        matches!(&old.pixel_format, Dx9PixelFormat::Mask(m) if m.flags.contains(PixelFormatFlags::LUMINANCE))
+    });
+    let native = header.to_dx10().and_then(|new| format_from_dxgi(new.dxgi_format));
+    let (format, bytes) = match native.filter(|_| !is_grey) {
+        Some(format) => {
+            let needed = extent.total_count() * format.texel_size() as usize;
+            (format, data.get(..needed).ok_or_else(cut_short)?.to_vec())
+        }
+        None => decode(&header, data, extent, is_grey)?,
+    };
+    let mut by_mip = vec![0; bytes.len()];
+    let mut rest = &bytes[..];
+    for range in surfaces(extent, format) {
+        let (surface, after) = rest.split_at(range.len());
+        by_mip[range].copy_from_slice(surface);
+        rest = after;
+    }
+    Ok(Contents::from_bytes(Element::texel(format), extent, by_mip))
+}
+
+/// Expands block-compressed and legacy formats. The surfaces stay in the file's order.
+fn decode(
+    header: &Header,
+    mut data: &[u8],
+    extent: Extent,
+    is_grey: bool,
+) -> Result<(Format, Vec<u8>)> {
+    use dds::Format as Stored;
+    let stored = Stored::from_header(header).map_err(Error::new)?;
+    if DataLayout::from_header(header)?.data_len() > data.len() as u64 {
+        return Err(cut_short());
+    }
+    let (color, decoded) = match (stored, stored.precision()) {
+        (Stored::BC4_UNORM | Stored::BC4_SNORM | Stored::BC5_UNORM | Stored::BC5_SNORM, _) => {
+            (ColorFormat::RGBA_F32, Format::Rgba32Float)
+        }
+        (_, Precision::U8) if header.is_srgb() => (ColorFormat::RGBA_U8, Format::Rgba8UnormSrgb),
+        (_, Precision::U8) => (ColorFormat::RGBA_U8, Format::Rgba8Unorm),
+        (_, Precision::U16) => (ColorFormat::RGBA_U16, Format::Rgba16Unorm),
+        (_, Precision::F32) => (ColorFormat::RGBA_F32, Format::Rgba32Float),
+    };
+    let is_volume = extent.dimension == Dimension::D3;
+    let mut bytes = Vec::new();
+    for _ in 0..if is_volume { 1 } else { extent.size[2] } {
+        for [width, height, depth] in (0..extent.mips).map(|mip| extent.mip(mip).size) {
+            for _ in 0..if is_volume { depth } else { 1 } {
+                let (start, size) = (bytes.len(), Size::new(width, height));
+                bytes.resize(start + size.pixels() as usize * decoded.texel_size() as usize, 0);
+                let view = ImageViewMut::new(&mut bytes[start..], size, color);
+                let view = view.expect("the buffer has the surface's size");
+                dds::decode(&mut data, view, stored, &DecodeOptions::default())?;
+            }
+        }
+    }
+    // The decoder maps signed channels to [0, 1], and shows one channel as grey.
+    if matches!(stored, Stored::BC4_SNORM | Stored::BC5_SNORM) {
+        for value in bytes.as_chunks_mut().0 {
+            *value = (f32::from_le_bytes(*value) * 2.0 - 1.0).to_le_bytes();
+        }
+    }
+    let format = match stored {
+        Stored::BC4_UNORM | Stored::BC4_SNORM if !is_grey => Format::R32Float,
+        Stored::BC5_UNORM | Stored::BC5_SNORM => Format::Rg32Float,
+        _ => decoded,
+    };
+    let conversion = Conversion::between_texels(&Element::texel(decoded), Element::texel(format));
+    Ok((format, conversion.apply(bytes, 0)?))
+}
+
+fn cut_short() -> Error {
+    Error::new("the file is cut short")
+}
+
+pub fn write(out: &mut BufWriter<File>, contents: Contents) -> Result<()> {
+    let (extent, format) = (contents.extent, contents.element.format.expect("a texture"));
+    let mut all = (0..=u8::MAX).filter_map(|code| DxgiFormat::try_from(u32::from(code)).ok());
+    let dxgi = all.find(|&dxgi| format_from_dxgi(dxgi) == Some(format)).expect("a DXGI format");
+    let [width, height, depth] = extent.size;
+    let flat = Dx10Header::new_image(width, height, dxgi).with_array_size(depth);
+    let header = match extent.dimension {
+        Dimension::D3 => Dx10Header::new_volume(width, height, depth, dxgi),
+        Dimension::D1 | Dimension::D1Array => {
+            flat.with_resource_dimension(ResourceDimension::Texture1D)
+        }
+        Dimension::Cube | Dimension::CubeArray => {
+            flat.with_misc_flags(MiscFlags::TEXTURE_CUBE).with_array_size(depth / 6)
+        }
+        _ => flat,
+    };
+    let mips = NonZeroU32::new(extent.mips).expect("a texture has a mip");
+    Header::Dx10(header.with_mipmap_count(mips)).write(out)?;
+    let bytes = contents.into_bytes()?;
+    Ok(surfaces(extent, format).try_for_each(|range| out.write_all(&bytes[range]))?)
+}
+
+/// Where a file's surfaces lie in our bytes: it keeps a slice's mips together, and we a mip's slices.
+fn surfaces(extent: Extent, format: Format) -> impl Iterator<Item = Range<usize>> {
+    let slices = if extent.dimension == Dimension::D3 { 1 } else { extent.size[2] as usize };
+    let texel = format.texel_size() as usize;
+    (0..slices).flat_map(move |slice| {
+        (0..extent.mips).map(move |mip| {
+            let length = extent.mip(mip).count() / slices * texel;
+            let start = Extent { mips: mip, ..extent }.total_count() * texel + slice * length;
+            start..start + length
+        })
+    })
+}
+
+fn format_from_dxgi(dxgi: DxgiFormat) -> Option<Format> {
+    // This prints as `R8_UNORM (61)`, and both sides use DXGI's names.
+    format!("{dxgi:?}").split(' ').next().and_then(Format::from_name)
+}

@@ -1,1 +1,0 @@
-//! The groupshared command: run, test and view HLSL compute shaders.

@@ -1,0 +1,44 @@
+//! The `groupshared` command.
+//!
+//! Flags and job files both become a [`job::Job`], which a [`session::Session`] runs on a device.
+//! `run`, `test` and `view` differ only in what they do around that.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod commands;
+mod data;
+mod error;
+mod files;
+mod job;
+mod session;
+mod terminal;
+mod testing;
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use args::{Arguments, Command};
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::from_environment().command {
+        Command::Run(flags) => commands::run(&flags),
+        Command::Test(flags) => testing::test(&flags),
+        Command::Check(flags) => commands::check(&flags),
+        Command::Reflect(flags) => commands::reflect(&flags),
+        Command::Compile(flags) => commands::compile(&flags),
+        Command::Doctor(flags) => commands::doctor(&flags),
+        Command::View(_) => Err(error::Error::new("this build lacks the cargo feature `window`")),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "groupshared", &mut script);
+            terminal::say!("{}", String::from_utf8_lossy(&script).trim_end());
+            Ok(ExitCode::SUCCESS)
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        terminal::report(&error);
+        ExitCode::from(error.exit_status())
+    })
+}

@@ -1,0 +1,292 @@
+//! Making the resources of a job, and answering what expressions ask about them.
+
+use groupshared::Device;
+
+use super::frame::Frame;
+use super::memory::{Memory, Object};
+use super::wiring::{Role, Wiring, head};
+use crate::data::{Declared, Dimension, Extent, Number, Target};
+use crate::error::{Context, Error, Result, fail, suggestion};
+use crate::job::{Job, Lookup, Mips, Origin, Resource, Span, Storage, View};
+
+/// Constants may be defined by others up to this depth. A deeper chain is taken for a circle.
+const MAX_DEPTH: usize = 12;
+
+/// What the names in an expression stand for.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub job: &'a Job,
+    /// Absent for a null resource, and for one that has yet to be made.
+    pub memories: &'a [Option<Memory>],
+    pub shown: Option<usize>,
+    pub frame: &'a Frame,
+    /// The counters of the enclosing repeats, outermost first.
+    pub indices: &'a [(&'a str, u32)],
+}
+
+impl Scope<'_> {
+    pub fn lookup(&self, name: &str) -> Result<Vec<Number>> {
+        self.lookup_within(name, MAX_DEPTH)
+    }
+
+    fn lookup_within(&self, name: &str, depth: usize) -> Result<Vec<Number>> {
+        if let Some((_, index)) = self.indices.iter().rfind(|(other, _)| *other == name) {
+            return Ok(vec![Number::Int((*index).into())]);
+        }
+        if let Some(numbers) = self.frame.get(name) {
+            return Ok(numbers);
+        }
+        if name == "iResolution" {
+            return self
+                .shown
+                .map_or(Ok(vec![Number::Int(0); 2]), |shown| self.measure(shown, "size"));
+        }
+        if let Some(constant) = self.job.constants.iter().rfind(|c| c.name.text == name) {
+            let Some(depth) = depth.checked_sub(1) else { fail!("`{name}` depends on itself") };
+            return constant.value.evaluate(&|name| self.lookup_within(name, depth));
+        }
+        if let Some((index, property)) = self.job.resource_in(name) {
+            return self.measure(index, property);
+        }
+        if let Some((vector, letter @ ("x" | "y" | "z" | "w"))) = name.rsplit_once('.') {
+            let (numbers, index) = (self.lookup_within(vector, depth)?, "xyzw".find(letter));
+            let number = index.and_then(|index| numbers.get(index));
+            return number
+                .map(|&n| vec![n])
+                .ok_or_else(|| Error::new(format!("`{vector}` has no `{letter}`")));
+        }
+        let resources = self.job.resources.iter().map(|resource| resource.name.text.as_str());
+        let constants = self.job.constants.iter().map(|constant| constant.name.text.as_str());
+        let known = resources.chain(constants).chain(self.indices.iter().map(|(name, _)| *name));
+        fail!("unknown name `{}`{}", head(name), suggestion(head(name), known))
+    }
+
+    fn measure(&self, index: usize, property: &str) -> Result<Vec<Number>> {
+        let Some(Memory { extent, .. }) = &self.memories[index] else {
+            fail!("`{}` has no size", self.job.resources[index].name)
+        };
+        let values = match property {
+            "size" => extent.axes(),
+            "count" => vec![extent.count() as u64],
+            "width" => vec![extent.size[0].into()],
+            "height" => vec![extent.size[1].into()],
+            "depth" => vec![extent.size[2].into()],
+            _ => {
+                let hint = suggestion(property, ["size", "count", "width", "height", "depth"]);
+                fail!("a resource has no `{property}`{hint}")
+            }
+        };
+        Ok(values.into_iter().map(|value| Number::Int(value.into())).collect())
+    }
+}
+
+/// Makes every resource after those that it depends on.
+pub fn create_all(job: &Job, wiring: &Wiring, device: &Device) -> Result<Vec<Option<Memory>>> {
+    let mut memories = vec![None; job.resources.len()];
+    let needs = job.resources.iter().map(|resource| dependencies(job, resource, wiring.shown));
+    let mut pending: Vec<_> = needs.enumerate().collect();
+    while let Some(&(first, _)) = pending.first() {
+        let is_ready = |needs: &[usize]| pending.iter().all(|(other, _)| !needs.contains(other));
+        let Some(next) = pending.iter().position(|(_, needs)| is_ready(needs)) else {
+            let name = &job.resources[first].name;
+            return Err(name.place.error(format!("the size of `{name}` depends on itself")));
+        };
+        let (index, _) = pending.remove(next);
+        let resource = &job.resources[index];
+        let scope = Scope {
+            job,
+            memories: &memories,
+            shown: wiring.shown,
+            frame: &Frame::numbered(0),
+            indices: &[],
+        };
+        let memory = create(resource, &wiring.roles[index], device, scope);
+        memories[index] =
+            memory.context(|| format!("`{}`", resource.name)).at(&resource.name.place)?;
+    }
+    Ok(memories)
+}
+
+fn dependencies(job: &Job, resource: &Resource, shown: Option<usize>) -> Vec<usize> {
+    let mut names: Vec<_> = resource.formulas().into_iter().flat_map(|f| f.names()).collect();
+    if let Origin::View(view) = &resource.origin {
+        names.push(&view.of.text);
+    }
+    let mut next = 0;
+    while let Some(&name) = names.get(next) {
+        let constants = job.constants.iter().filter(|c| head(&c.name.text) == head(name));
+        for more in constants.flat_map(|constant| constant.value.names()) {
+            if !names.contains(&more) {
+                names.push(more);
+            }
+        }
+        next += 1;
+    }
+    let index =
+        |name| if head(name) == "iResolution" { shown } else { Some(job.resource_in(name)?.0) };
+    names.into_iter().filter_map(index).collect()
+}
+
+fn create(
+    resource: &Resource,
+    role: &Role,
+    device: &Device,
+    scope: Scope<'_>,
+) -> Result<Option<Memory>> {
+    let lookup: Lookup<'_> = &|name| scope.lookup(name);
+    let (memory, filled) = match &resource.origin {
+        Origin::Null => return Ok(None),
+        Origin::Own(storage) => allocate(resource, storage, role, device, lookup)?,
+        Origin::View(view) => {
+            let Some(parent) = &scope.memories[scope.job.find_resource(&view.of)?] else {
+                fail!("`{}` is null, so there is nothing to view", view.of)
+            };
+            let memory = narrow(resource, view, role, parent, lookup)?;
+            let count = memory.extent.count();
+            (memory, count)
+        }
+    };
+    match &resource.counter {
+        Some(count) => memory.buffer()?.set_count(count.count(lookup)?)?,
+        None if role.is_consumed => memory.buffer()?.set_count(filled as u32)?,
+        None => {}
+    }
+    Ok(Some(memory))
+}
+
+fn target(resource: &Resource, role: &Role, dimension: Dimension) -> Result<Target> {
+    let mut declared = match (role.declared.clone(), resource.format) {
+        (Some(Declared::Words | Declared::Elements(_)), Some(format)) if !role.is_constants => {
+            fail!("only a texture or a typed buffer has a format, and this is given {format}")
+        }
+        // The bytes of a constant buffer may stop short of its declared end.
+        (Some(_), _) if role.is_constants && resource.plain.is_some() => Declared::Words,
+        (Some(declared), _) => declared,
+        (None, Some(format)) => Declared::of_format(format, dimension),
+        (None, None) => Declared::Words,
+    };
+    match &mut declared {
+        Declared::Texels(texels) => texels.writable |= role.is_written,
+        Declared::Elements(element) if element.slots.is_empty() => {
+            fail!("`{}` is empty", element.name)
+        }
+        _ => {}
+    }
+    Ok(Target { declared, format: resource.format, plain: resource.plain, extent: None })
+}
+
+/// Also returns how many elements have contents.
+fn allocate(
+    resource: &Resource,
+    storage: &Storage,
+    role: &Role,
+    device: &Device,
+    lookup: Lookup<'_>,
+) -> Result<(Memory, usize)> {
+    let axes = storage.size.as_ref().map(|size| size.counts(lookup)).transpose()?;
+    let dimension = match axes.as_ref().map(Vec::len) {
+        Some(2) => Dimension::D2,
+        Some(3) => Dimension::D2Array,
+        _ => Dimension::Buffer,
+    };
+    let mut target = target(resource, role, dimension)?;
+    if let (Some(axes), Some(size)) = (&axes, &storage.size) {
+        target.extent = Some(Extent::new(target.dimension(), axes).at(&size.place)?);
+    }
+    let contents = storage.source.as_ref().map(|source| source.load(&target)).transpose()?;
+    let (element, mut extent) = match (&contents, target.extent) {
+        (None, None) => fail!("it needs a size or contents"),
+        (None, Some(extent)) => (target.element(), extent),
+        (Some(contents), None) => (contents.element.clone(), contents.extent),
+        (Some(contents), Some(extent)) => {
+            let given = contents.extent;
+            if given.size != extent.size && !(extent.is_buffer() && given.count() < extent.count())
+            {
+                fail!("its size is {extent}, but its contents have {given}");
+            }
+            (contents.element.clone(), Extent { size: extent.size, ..given })
+        }
+    };
+    if role.is_constants && target.declared == Declared::Words {
+        extent = Extent::buffer(extent.count().next_multiple_of(4))?;
+    }
+    extent.mips = match storage.mips {
+        Some(_) if extent.is_buffer() => fail!("a buffer has no mips"),
+        Some(Mips::Count(mips)) => mips,
+        None if !storage.generate_mips || extent.is_buffer() => extent.mips,
+        None | Some(Mips::All) => extent.most_mips(),
+    };
+    let memory = Memory::zeroed(device, target.declared, element, extent)?;
+    let Some(mut contents) = contents else { return Ok((memory, 0)) };
+    if contents.extent.mips > extent.mips {
+        contents = contents.with_mips(extent.mips);
+    } else if storage.generate_mips {
+        contents = contents.generate_mips(extent.mips)?;
+    }
+    let filled = contents.extent.count();
+    memory.write(contents)?;
+    Ok((memory, filled))
+}
+
+fn narrow(
+    resource: &Resource,
+    view: &View,
+    role: &Role,
+    parent: &Memory,
+    lookup: Lookup<'_>,
+) -> Result<Memory> {
+    let mut target = target(resource, role, parent.extent.dimension)?;
+    if role.declared.is_none() && resource.format.is_none() {
+        target.declared = parent.declared.clone();
+    }
+    if role.is_constants {
+        target.declared = Declared::Words;
+    }
+    target.format = target.format.or(parent.element.format);
+    let element = target.element();
+    let range = |span: &Span, length: usize| {
+        let first = span.first.as_ref().map_or(Ok(0), |first| first.count(lookup))?;
+        let end = match &span.count {
+            Some(count) => first.saturating_add(count.count(lookup)?),
+            None => first.max(length as u32),
+        };
+        Result::<_>::Ok(first..end)
+    };
+    let is_given = |span: &Span| span.first.is_some() || span.count.is_some();
+    let (object, extent) = match &parent.object {
+        Object::Buffer(_) if is_given(&view.mips) || is_given(&view.slices) => {
+            fail!("a buffer has no mips or slices; use `first` and `count`")
+        }
+        Object::Texture(_) if is_given(&view.elements) => {
+            fail!("`first` and `count` are for buffers; use `mip` or `slice`")
+        }
+        Object::Buffer(buffer) => {
+            let unit = if role.is_constants { 16 } else { element.size };
+            let (length, units) =
+                (buffer.len() / unit, range(&view.elements, buffer.len() / unit)?);
+            if units.end as usize > length {
+                fail!("it ends at element {}, but `{}` has {length}", units.end, view.of);
+            }
+            let part = buffer.slice(units.start as usize * unit..units.end as usize * unit)?;
+            let extent = Extent::buffer(part.len() / element.size)?;
+            (Object::of_buffer(part, element.format)?, extent)
+        }
+        Object::Texture(texture) => {
+            let Some(format) = element.format.filter(|_| target.dimension() != Dimension::Buffer)
+            else {
+                fail!("it is bound as a buffer, but `{}` is a texture", view.of)
+            };
+            let mut part = texture
+                .with_format(format)?
+                .mips(range(&view.mips, parent.extent.mips as usize)?)?;
+            if is_given(&view.slices) {
+                part = part.slices(range(&view.slices, part.size()[2] as usize)?)?;
+            }
+            let (size, mips) = (part.size(), part.desc().mips);
+            let dimension =
+                if size[2] > 1 { target.dimension().arrayed() } else { target.dimension() };
+            (Object::Texture(part), Extent { dimension, size, mips })
+        }
+    };
+    Ok(Memory { object, declared: target.declared, element, extent })
+}

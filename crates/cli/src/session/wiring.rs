@@ -1,0 +1,355 @@
+//! Which resource goes to which variable, and what that makes of each resource.
+
+use groupshared::reflect::{self, Access, ResourceKind};
+use groupshared::{Program, Sampler};
+
+use super::Programs;
+use super::frame::Frame;
+use crate::data::{Declared, Dimension};
+use crate::error::{Context, Result, suggestion};
+use crate::job::{Action, Constant, Dispatch, Formula, Grid, Job, Name, Origin};
+
+/// The names of a job, resolved against its shaders.
+pub struct Wiring {
+    /// One for each dispatch of the job, in order.
+    pub dispatches: Vec<Wires>,
+    /// One for each resource of the job.
+    pub roles: Vec<Role>,
+    /// The texture that `view` shows and that `iResolution` measures.
+    pub shown: Option<usize>,
+}
+
+pub struct Wires {
+    pub program: usize,
+    /// The name or register of a variable, and what it gets.
+    pub bindings: Vec<(Name, Bound)>,
+    /// Those of the job that the shader declares, then those of the pass.
+    pub constants: Vec<Constant>,
+    pub frame_constants: Vec<(&'static str, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Bound {
+    Resource(usize),
+    Sampler(Sampler),
+}
+
+/// What the passes do with a resource.
+#[derive(Clone, Default)]
+pub struct Role {
+    /// Absent if no shader sees it.
+    pub declared: Option<Declared>,
+    pub is_constants: bool,
+    pub is_written: bool,
+    pub is_counted: bool,
+    pub is_appended: bool,
+    /// Whether the first thing done with it is to consume from it.
+    pub is_consumed: bool,
+    is_used: bool,
+}
+
+impl Job {
+    pub fn find_resource(&self, name: &Name) -> Result<usize> {
+        let names = || self.resources.iter().map(|resource| resource.name.text.as_str());
+        names().position(|other| other == name.text).ok_or_else(|| {
+            let mut hint = suggestion(&name.text, names());
+            if !name.place.is_in_job() && !hint.contains("mean") {
+                hint = format!("; make it with `--new {name}=SIZE` or `--in {name}=FILE`");
+            }
+            name.place.error(format!("there is no resource named `{name}`{hint}"))
+        })
+    }
+
+    /// The resource that a name in an expression, such as `Photo.width`, starts with.
+    pub(super) fn resource_in<'n>(&self, name: &'n str) -> Option<(usize, &'n str)> {
+        self.resources.iter().enumerate().find_map(|(index, resource)| {
+            let rest = name.strip_prefix(&resource.name.text)?;
+            Some((index, if rest.is_empty() { "size" } else { rest.strip_prefix('.')? }))
+        })
+    }
+}
+
+impl Wiring {
+    pub fn new(job: &Job, programs: &Programs) -> Result<Self> {
+        let roles = vec![Role::default(); job.resources.len()];
+        let mut wiring = Self { dispatches: Vec::new(), roles, shown: None };
+        let mut links = Vec::new();
+        for pass in job.all_passes() {
+            let mut touch =
+                |name| job.find_resource(name).inspect(|&i| wiring.roles[i].is_used = true);
+            match &pass.action {
+                Action::Dispatch(dispatch) => {
+                    if let Grid::Indirect { buffer, .. } = &dispatch.grid {
+                        touch(buffer)?;
+                    }
+                    wiring.add_dispatch(job, programs, dispatch)?;
+                }
+                Action::Copy { from, to } => links.push((touch(from)?, touch(to)?, Link::Copy)),
+                Action::Swap(a, b) => links.push((touch(a)?, touch(b)?, Link::Swap)),
+                Action::CopyCounter { from, to, .. } => touch(from).and(touch(to)).map(drop)?,
+                Action::SetCounter { of: name, .. } | Action::Clear { resource: name, .. } => {
+                    touch(name).map(drop)?
+                }
+                Action::Nested(_) => {}
+            }
+        }
+        for (index, resource) in job.resources.iter().enumerate() {
+            if let Origin::View(view) = &resource.origin {
+                let is_sliced = view.slices.first.is_some() || view.slices.count.is_some();
+                links.push((job.find_resource(&view.of)?, index, Link::View { is_sliced }));
+            }
+        }
+        // Each round carries what is known one link further.
+        for _ in 0..links.len() {
+            links.iter().for_each(|&(a, b, link)| wiring.share_roles(a, b, link));
+        }
+        if let Some(name) = &job.show {
+            wiring.shown = Some(job.find_resource(name)?);
+        }
+        wiring.refuse_unused(job, programs)?;
+        wiring.refuse_unbound(job, programs)?;
+        Ok(wiring)
+    }
+
+    fn add_dispatch(&mut self, job: &Job, programs: &Programs, dispatch: &Dispatch) -> Result<()> {
+        let position = programs.position(&dispatch.code.or(&job.code));
+        let program = programs.iter().nth(position).expect("it was just found");
+        let mut bindings: Vec<(Name, Bound)> = Vec::new();
+        for (variable, name) in &dispatch.bind {
+            if variables(program, &variable.text).next().is_none() {
+                let hint =
+                    suggestion(&variable.text, program.resources().iter().map(|r| r.name.as_str()));
+                return Err(variable
+                    .place
+                    .error(format!("the shader has no resource named `{variable}`{hint}")));
+            }
+            let bound = match job.samplers.iter().find(|(other, _)| other.text == name.text) {
+                Some((_, sampler)) => Bound::Sampler(*sampler),
+                None => Bound::Resource(job.find_resource(name)?),
+            };
+            bindings.push((variable.clone(), bound));
+        }
+        let resources =
+            job.resources.iter().enumerate().map(|(i, r)| (&r.name, Bound::Resource(i)));
+        let samplers = job.samplers.iter().map(|(name, sampler)| (name, Bound::Sampler(*sampler)));
+        for (name, bound) in resources.chain(samplers) {
+            let is_free =
+                |variable| dispatch.bind.iter().all(|(taken, _)| !is_named(variable, &taken.text));
+            if variables(program, &name.text).next().is_some_and(is_free) {
+                bindings.push((name.clone(), bound));
+            }
+        }
+        for (name, bound) in &bindings {
+            let variable = variables(program, &name.text).next().expect("it was just found");
+            if let Bound::Resource(index) = *bound {
+                self.roles[index].is_used = true;
+                if !matches!(job.resources[index].origin, Origin::Null) {
+                    self.note_use(index, variable).at(&name.place)?;
+                }
+            }
+        }
+        let declared = job.constants.iter().filter(|c| declares_constant(program, &c.name.text));
+        let constants: Vec<_> = declared.chain(&dispatch.constants).cloned().collect();
+        let frame_constants = Frame::NAMES.iter().filter_map(|&name| {
+            let scalars =
+                constant_members(program).find(|member| member.name == name)?.layout.scalar_count();
+            let is_set = constants.iter().any(|constant| head(&constant.name.text) == name);
+            (!is_set).then_some((name, scalars))
+        });
+        let frame_constants = frame_constants.collect();
+        self.dispatches.push(Wires { program: position, bindings, constants, frame_constants });
+        Ok(())
+    }
+
+    fn note_use(&mut self, index: usize, variable: &reflect::Resource) -> Result<()> {
+        let role = &mut self.roles[index];
+        let access = match variable.kind {
+            ResourceKind::Structured { access, .. } => access,
+            _ => Access::Indexed,
+        };
+        if role.declared.is_none() {
+            role.declared = Some(Declared::of(variable)?);
+            role.is_constants = matches!(variable.kind, ResourceKind::Constants { .. });
+        }
+        if variable.used {
+            role.is_consumed |= access == Access::Consume && !role.is_counted;
+            role.is_counted |= access != Access::Indexed;
+            role.is_written |= variable.is_writable();
+        }
+        role.is_appended |= access == Access::Append;
+        let is_flat =
+            matches!(role.declared, Some(Declared::Texels(t)) if t.dimension == Dimension::D2);
+        if variable.used && variable.is_writable() && is_flat {
+            self.shown = Some(index);
+        }
+        Ok(())
+    }
+
+    fn share_roles(&mut self, a: usize, b: usize, link: Link) {
+        for (from, to) in [(a, b), (b, a)] {
+            let (from, is_parent, to) = (self.roles[from].clone(), to == a, &mut self.roles[to]);
+            if to.declared.is_none() {
+                to.declared = from.declared;
+                match (link, &mut to.declared) {
+                    (Link::View { .. }, Some(declared)) if from.is_constants => {
+                        *declared = Declared::Words
+                    }
+                    (Link::View { is_sliced: true }, Some(Declared::Texels(texels)))
+                        if is_parent =>
+                    {
+                        texels.dimension = texels.dimension.arrayed();
+                    }
+                    _ => {}
+                }
+                to.is_constants = from.is_constants;
+            }
+            to.is_used |= from.is_used;
+            to.is_written |= from.is_written && link != Link::Copy;
+            to.is_counted |= from.is_counted && link == Link::Swap;
+            to.is_appended |= from.is_appended && link == Link::Swap;
+        }
+    }
+
+    /// What nothing uses is most likely a typo.
+    fn refuse_unused(&self, job: &Job, programs: &Programs) -> Result<()> {
+        let formulas = formulas(job);
+        let mentioned: Vec<_> = formulas.iter().flat_map(|formula| formula.names()).collect();
+        let declared = || programs.iter().flat_map(Program::resources).map(|r| r.name.as_str());
+        let members = || programs.iter().flat_map(constant_members).map(|m| m.name.as_str());
+        let is_measured =
+            |index| mentioned.iter().any(|n| job.resource_in(n).is_some_and(|r| r.0 == index));
+        let resources = job.resources.iter().enumerate();
+        let resources = resources.filter(|(i, _)| !self.roles[*i].is_used && !is_measured(*i));
+        let samplers = job.samplers.iter().map(|(name, _)| name).filter(|name| {
+            let is_bound = |pass: &&crate::job::Pass| matches!(&pass.action, Action::Dispatch(d) if d.bind.iter().any(|b| b.1.text == name.text));
+            !job.all_passes().iter().any(is_bound)
+        });
+        for name in resources.map(|(_, resource)| &resource.name).chain(samplers) {
+            if programs.iter().all(|program| variables(program, &name.text).next().is_none()) {
+                let hint = match () {
+                    () if members().any(|member| member == name.text) => {
+                        "; it is a constant, so use `--set` or `[constants]`".into()
+                    }
+                    () if declared().any(|other| other == format!("{name}[0]")) => {
+                        format!("; it is an array, so name each element, as in `{name}[0]`")
+                    }
+                    () => suggestion(&name.text, declared().filter(|name| *name != "$Globals")),
+                };
+                return Err(name
+                    .place
+                    .error(format!("the shader has no resource named `{name}`{hint}")));
+            }
+        }
+        for Constant { name, .. } in &job.constants {
+            let is_declared = programs.iter().any(|program| declares_constant(program, &name.text));
+            if !is_declared && !mentioned.iter().any(|other| head(other) == head(&name.text)) {
+                let hint = match declared().any(|other| other == name.text) {
+                    true => "; it is a resource, so use `--in`, `--new` or `[resources]`".into(),
+                    false => suggestion(head(&name.text), members()),
+                };
+                return Err(name
+                    .place
+                    .error(format!("the shader has no constant named `{name}`{hint}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The library would refuse these too, but only after the inputs were read, and without advice.
+    fn refuse_unbound(&self, job: &Job, programs: &Programs) -> Result<()> {
+        let passes =
+            job.all_passes().into_iter().filter(|p| matches!(p.action, Action::Dispatch(_)));
+        for (pass, wires) in passes.zip(&self.dispatches) {
+            let program = programs.iter().nth(wires.program).expect("the program of a dispatch");
+            let missing = program.resources().iter().filter(|variable| {
+                let has_default = match variable.kind {
+                    ResourceKind::Constants { .. } => true,
+                    ResourceKind::Sampler { .. } => Sampler::from_name(&variable.name).is_some(),
+                    _ => false,
+                };
+                variable.used
+                    && !has_default
+                    && wires.bindings.iter().all(|(name, _)| !is_named(variable, &name.text))
+            });
+            let advice = missing.map(|variable| {
+                let (name, is_sampler) = (&variable.name, variable.register.class == 's');
+                let how = match (pass.place.is_in_job(), is_sampler) {
+                    (true, true) => "add it to `[samplers]` or `bind`".into(),
+                    (true, false) => "add it to `[resources]` or `bind`".into(),
+                    (false, true) => format!("add `--sampler {name}=FILTER,ADDRESS`"),
+                    (false, false) => format!("add `--in {name}=FILE` or `--new {name}=SIZE`"),
+                };
+                format!("nothing is bound to `{name}` ({}); {how}", variable.type_name())
+            });
+            let advice: Vec<_> = advice.collect();
+            if !advice.is_empty() {
+                return Err(pass.place.error(advice.join("\nerror: ")));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    Copy,
+    Swap,
+    /// From a resource to a view of it.
+    View {
+        is_sliced: bool,
+    },
+}
+
+pub fn is_named(variable: &reflect::Resource, name: &str) -> bool {
+    let register = || variable.register.to_string().replace(' ', "");
+    variable.name == name || register() == name.replace(' ', "").trim_end_matches(",space0")
+}
+
+/// What a name or register stands for; a name wins, and used variables come first.
+fn variables<'a>(
+    program: &'a Program,
+    name: &'a str,
+) -> impl Iterator<Item = &'a reflect::Resource> {
+    let by_name = program.resources().iter().filter(move |variable| variable.name == name);
+    by_name.chain(program.resources().iter().filter(move |variable| is_named(variable, name)))
+}
+
+fn constant_members(program: &Program) -> impl Iterator<Item = &reflect::Member> {
+    program.resources().iter().flat_map(|variable| match &variable.kind {
+        ResourceKind::Constants { layout, .. } => match &layout.shape {
+            reflect::Shape::Struct { members, .. } => &members[..],
+            _ => &[],
+        },
+        _ => &[],
+    })
+}
+
+fn declares_constant(program: &Program, path: &str) -> bool {
+    let buffers = program.resources().iter().filter(|variable| variable.register.class == 'b');
+    let mut names = constant_members(program).map(|m| &m.name).chain(buffers.map(|b| &b.name));
+    names.any(|name| head(name) == head(path))
+}
+
+/// The variable that a path such as `lights[2].colour` starts with.
+pub(super) fn head(path: &str) -> &str {
+    path.split(['.', '[']).next().unwrap_or(path)
+}
+
+fn formulas(job: &Job) -> Vec<&Formula> {
+    let mut all: Vec<_> = job.constants.iter().map(|constant| &constant.value).collect();
+    all.extend(job.resources.iter().flat_map(|resource| resource.formulas()));
+    for pass in job.all_passes() {
+        all.extend(pass.repeat.iter().map(|(count, _)| count));
+        match &pass.action {
+            Action::Dispatch(dispatch) => {
+                all.extend(dispatch.constants.iter().map(|constant| &constant.value));
+                if let Grid::Groups(counts) | Grid::Threads(counts) = &dispatch.grid {
+                    all.push(counts);
+                }
+            }
+            Action::SetCounter { value, .. } | Action::Clear { value, .. } => all.push(value),
+            _ => {}
+        }
+    }
+    all
+}

@@ -1,0 +1,260 @@
+//! Comparing results with expected ones.
+
+use std::cmp::Ordering;
+use std::fmt::Write;
+
+use groupshared::{Encoding, Format};
+
+use crate::data::{Contents, Element, Extent, Kind, Number, Slot};
+use crate::error::{Result, counted};
+use crate::files;
+use crate::job::{Exception, Expectation, Source, SourceKind, Tolerance};
+use crate::session::Session;
+
+/// How many differing scalars a failure lists.
+const SHOWN: usize = 8;
+
+/// Past so many elements that sorting did not pair up, trying every pair would take too long.
+const MAX_UNPAIRED: usize = 4096;
+
+pub struct Comparison {
+    pub element: Element,
+    /// Of the result.
+    pub extent: Extent,
+    pub actual: Vec<u8>,
+    pub expected: Vec<u8>,
+    /// For each expected scalar, repeating; or empty.
+    pub exceptions: Vec<Option<Exception>>,
+    pub tolerance: Tolerance,
+}
+
+impl Comparison {
+    pub fn new(session: &Session, expectation: &Expectation, source: &Source) -> Result<Self> {
+        let name = &expectation.name;
+        let plain = plain_kind(session, expectation)?;
+        let mut actual = session.read(name)?;
+        let mut target = session.memory(name)?.target(plain);
+        target.extent = Some(actual.extent);
+        let mut expected = match &source.kind {
+            SourceKind::File(path)
+                if files::FileKind::for_reading(path)?.is_picture()
+                    && !actual.extent.is_buffer() =>
+            {
+                let picture = files::read_picture(path)?;
+                actual = files::as_saved(
+                    actual,
+                    picture.element.format.expect("a picture has a format"),
+                );
+                picture
+            }
+            _ => source.load(&target)?,
+        };
+        if !actual.extent.is_buffer() {
+            if actual.extent.size != expected.extent.size
+                || actual.extent.mips < expected.extent.mips
+            {
+                let describe = |extent: Extent| {
+                    format!("{extent} with {}", counted(extent.mips as usize, "mip"))
+                };
+                crate::error::fail!(
+                    "`{name}` is {}, expected {}",
+                    describe(actual.extent),
+                    describe(expected.extent)
+                );
+            }
+            actual = actual.with_mips(expected.extent.mips);
+        }
+        if let Some(kind) = plain {
+            (actual, expected) = (as_scalars(actual, kind)?, as_scalars(expected, kind)?);
+        }
+        Ok(Self {
+            exceptions: source.exceptions(&actual.element)?,
+            element: actual.element.clone(),
+            extent: actual.extent,
+            actual: actual.into_bytes()?,
+            expected: expected.into_bytes()?,
+            tolerance: expectation.tolerance,
+        })
+    }
+
+    /// What is wrong, if anything is.
+    pub fn describe(&self, name: &str, any_order: bool, outliers: f64) -> Option<String> {
+        let [count, wanted] =
+            [&self.actual, &self.expected].map(|bytes| bytes.len() / self.element.size);
+        if count != wanted {
+            return Some(format!("`{name}` has {}, expected {wanted}", counted(count, "element")));
+        }
+        let pairs = if any_order { self.unpaired() } else { self.differing() };
+        let allowed = (outliers * count as f64) as usize;
+        if pairs.len() <= allowed {
+            return None;
+        }
+        let noun = if self.extent.is_buffer() { "element" } else { "texel" };
+        let mut text = format!("`{name}` differs in {} of {}", pairs.len(), counted(count, noun));
+        text += &if allowed > 0 { format!(", and may in {allowed}") } else { String::new() };
+        text += if any_order { ", whatever the order" } else { "" };
+        let scalars =
+            pairs.iter().flat_map(|&(a, e)| (0..self.element.slots.len()).map(move |s| (a, e, s)));
+        for (actual, expected, position) in
+            scalars.filter(|&(a, e, s)| !self.scalar_matches(a, e, s)).take(SHOWN)
+        {
+            let label = &self.element.shape.labels(&self.extent.locate(actual))[position];
+            let slot = self.element.slots[position];
+            let show = |bytes: &[u8]| match self.exception(expected, position) {
+                Some(Exception::Bits) => format!("{:#x}", slot.kind.bits(&bytes[slot.offset..])),
+                _ => slot.display(bytes),
+            };
+            let (found, wanted) =
+                (self.at(&self.actual, actual), self.at(&self.expected, expected));
+            let _ = write!(text, "\n  {label} is {}, expected {}", show(found), show(wanted));
+        }
+        Some(text)
+    }
+
+    /// The result, and a picture that is red where it differs too much, yellow where it differs
+    /// within the tolerance, and a dim copy elsewhere.
+    pub fn pictures(&self) -> Result<[Contents; 2]> {
+        let contents = Contents::from_bytes(self.element.clone(), self.extent, self.actual.clone());
+        let actual = files::displayed(contents)?;
+        let marks = actual.as_chunks().0.iter().enumerate().flat_map(|(index, &[r, g, b, _])| {
+            let grey = r / 12 + g / 12 + b / 12;
+            match self.at(&self.actual, index) == self.at(&self.expected, index) {
+                true => [grey, grey, grey, 255],
+                false if self.matches(index, index) => [96, 96, 0, 255],
+                false => [255, 0, 0, 255],
+            }
+        });
+        let marks = marks.collect();
+        Ok([actual, marks].map(|bytes| {
+            Contents::from_bytes(Element::texel(Format::Rgba8Unorm), self.extent.mip(0), bytes)
+        }))
+    }
+
+    fn at<'a>(&self, bytes: &'a [u8], index: usize) -> &'a [u8] {
+        &bytes[index * self.element.size..][..self.element.size]
+    }
+
+    pub fn exception(&self, element: usize, position: usize) -> Option<Exception> {
+        let index =
+            (element * self.element.slots.len() + position).checked_rem(self.exceptions.len())?;
+        self.exceptions[index]
+    }
+
+    fn differing(&self) -> Vec<(usize, usize)> {
+        let all = 0..self.actual.len() / self.element.size;
+        all.filter(|&index| !self.matches(index, index)).map(|index| (index, index)).collect()
+    }
+
+    /// The elements of each side that have no partner on the other.
+    fn unpaired(&self) -> Vec<(usize, usize)> {
+        // Integers such as ids are exact, so they give both sides the same order.
+        let mut keys = self.element.slots.clone();
+        keys.sort_by_key(|slot| !slot.kind.is_integer());
+        let order = |a: &[u8], b: &[u8]| {
+            let by = |slot: &Slot| match (slot.read(a), slot.read(b)) {
+                (Number::Int(a), Number::Int(b)) => a.cmp(&b),
+                (a, b) => (a.to_f64() + 0.0).total_cmp(&(b.to_f64() + 0.0)),
+            };
+            keys.iter().map(by).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        };
+        let [mut found, mut wanted] = [&self.actual, &self.expected].map(|bytes| {
+            let mut indices: Vec<_> = (0..bytes.len() / self.element.size).collect();
+            indices.sort_by(|&a, &b| order(self.at(bytes, a), self.at(bytes, b)));
+            indices.into_iter().peekable()
+        });
+        let (mut extra, mut missing) = (Vec::new(), Vec::new());
+        while let (Some(&actual), Some(&expected)) = (found.peek(), wanted.peek()) {
+            if self.matches(actual, expected) {
+                (found.next(), wanted.next());
+            } else if order(self.at(&self.actual, actual), self.at(&self.expected, expected))
+                .is_lt()
+            {
+                extra.extend(found.next());
+            } else {
+                missing.extend(wanted.next());
+            }
+        }
+        extra.extend(found);
+        missing.extend(wanted);
+        if extra.len() <= MAX_UNPAIRED {
+            extra.retain(|&actual| {
+                let partner = missing.iter().position(|&expected| self.matches(actual, expected));
+                partner.map(|position| missing.remove(position)).is_none()
+            });
+        }
+        extra.into_iter().zip(missing).collect()
+    }
+
+    fn matches(&self, actual: usize, expected: usize) -> bool {
+        self.at(&self.actual, actual) == self.at(&self.expected, expected)
+            || (0..self.element.slots.len()).all(|slot| self.scalar_matches(actual, expected, slot))
+    }
+
+    fn scalar_matches(&self, actual: usize, expected: usize, position: usize) -> bool {
+        let Slot { offset, kind } = self.element.slots[position];
+        let (found, wanted) = (
+            &self.at(&self.actual, actual)[offset..],
+            &self.at(&self.expected, expected)[offset..],
+        );
+        match self.exception(expected, position) {
+            Some(Exception::Anything) => true,
+            Some(Exception::Bits) if self.tolerance == Tolerance::default() => {
+                kind.bits(found) == kind.bits(wanted)
+            }
+            _ => is_close(kind, found, wanted, self.tolerance),
+        }
+    }
+}
+
+/// An expectation takes the `type` of its resource unless it has one.
+pub fn plain_kind(session: &Session, expectation: &Expectation) -> Result<Option<Kind>> {
+    let resource = &session.job.resources[session.job.find_resource(&expectation.name)?];
+    let is_buffer = session.memory(&expectation.name)?.extent.is_buffer();
+    Ok(expectation.plain.or(resource.plain.filter(|_| is_buffer)))
+}
+
+pub fn as_scalars(contents: Contents, kind: Kind) -> Result<Contents> {
+    let extent = Extent::buffer(contents.byte_count() / kind.size())?;
+    Ok(contents.reinterpret(Element::vector(kind, 1), extent))
+}
+
+fn is_close(kind: Kind, found: &[u8], wanted: &[u8], tolerance: Tolerance) -> bool {
+    let (error, scale, steps) = match (kind.read(found), kind.read(wanted)) {
+        (Number::Int(a), Number::Int(b)) => (a.abs_diff(b) as f64, b as f64, a.abs_diff(b) as f64),
+        (a, b) => {
+            let (a, b) = (a.to_f64(), b.to_f64());
+            if !a.is_finite() || !b.is_finite() {
+                return a == b || a.is_nan() && b.is_nan();
+            }
+            ((a - b).abs(), b, steps_between(kind, found, wanted))
+        }
+    };
+    // The difference of two codes is `2 / 255` only up to rounding.
+    let bound = tolerance.absolute.max(tolerance.relative * scale.abs()) * (1.0 + 1e-12);
+    error <= bound || steps <= tolerance.ulps as f64
+}
+
+/// How many representable values lie from one finite float to another.
+fn steps_between(kind: Kind, a: &[u8], b: &[u8]) -> f64 {
+    let (x, y) = (kind.read(a).to_f64(), kind.read(b).to_f64());
+    match kind {
+        Kind::Channel(format, channel) => {
+            let bits = i32::from(format.channel_bits()[usize::from(channel)]);
+            let step = match format.encoding() {
+                Encoding::Unorm | Encoding::Srgb => 1.0 / (2f64.powi(bits) - 1.0),
+                Encoding::Snorm => 1.0 / (2f64.powi(bits - 1) - 1.0),
+                encoding => {
+                    let mantissa = if encoding == Encoding::Float { bits - 5 } else { bits - 1 };
+                    (x.min(y).log2().floor().max(-14.0) - f64::from(mantissa)).exp2()
+                }
+            };
+            ((x - y).abs() / step).round().max(f64::from(x != y))
+        }
+        Kind::Unorm8 => a[0].abs_diff(b[0]).into(),
+        _ => {
+            let sign = 1 << (8 * kind.size() - 1);
+            let rank = |bits: u64| i128::from(bits & !sign) * if bits & sign == 0 { 1 } else { -1 };
+            rank(kind.bits(a)).abs_diff(rank(kind.bits(b))) as f64
+        }
+    }
+}
