@@ -128,7 +128,7 @@ impl DeviceOptions {
             }),
             DeviceKind::Gpu => self.open_gpu(true),
             DeviceKind::Cpu => self.open_cpu(),
-            DeviceKind::Check => Err(left_out(DeviceKind::Check)),
+            DeviceKind::Check => self.adopt(DeviceKind::Check, groupshared_check::device()),
         }
     }
 
@@ -140,7 +140,6 @@ impl DeviceOptions {
         Err(left_out(DeviceKind::Cpu))
     }
 
-    #[allow(dead_code)]
     pub(crate) fn adopt(&self, kind: DeviceKind, backend: impl Backend) -> Result<Device> {
         let info = DeviceInfo { kind, inner: backend.info().clone() };
         if let Some(lack) = self.unmet_by(&info) {
