@@ -1,1 +1,27 @@
 //! The GPU device of groupshared, on wgpu.
+//!
+//! `shader` turns the IR into a naga module that gives Direct3D's results, and needs no device.
+//! `plan` decides how each binding of a dispatch reaches that module, which selects one of a
+//! `kernel`'s pipelines. `record` gathers commands into batches and submits them.
+
+mod adapter;
+mod buffer;
+mod context;
+mod device;
+mod export;
+mod format;
+mod kernel;
+mod limits;
+mod pending;
+mod plan;
+mod record;
+mod sampler;
+mod shader;
+mod texture;
+#[cfg(not(target_vendor = "apple"))]
+mod vulkan;
+
+pub use adapter::{GpuOptions, adapters};
+pub use device::Gpu;
+pub use export::{to_hlsl, to_msl, to_spirv, to_wgsl};
+pub use wgpu;

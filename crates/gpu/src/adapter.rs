@@ -1,0 +1,186 @@
+//! Choosing an adapter, opening it, and saying what it can do.
+
+use groupshared_backend::{DeviceInfo, Error, Features, Limits, Result};
+use wgpu::{DeviceType, Features as F};
+
+use crate::shader::{Language, Target};
+
+#[derive(Clone, Debug, Default)]
+pub struct GpuOptions {
+    /// Whether to accept a driver that emulates a GPU on the CPU.
+    pub allow_software: bool,
+    /// Part of the name of the adapter to take, in any letter case.
+    pub adapter: Option<String>,
+    /// Makes every loop finite, so that an endless one is not undefined behaviour. It costs speed.
+    pub bound_loops: bool,
+    /// Generates the code meant for drivers that promise nothing: guards on every access, and no
+    /// amended SPIR-V. `GROUPSHARED_GPU_GUARDS=1` in the environment does the same.
+    pub force_guards: bool,
+}
+
+const WANTED: F = F::SHADER_F64
+    .union(F::SHADER_F16)
+    .union(F::SHADER_I16)
+    .union(F::SHADER_INT64)
+    .union(F::SHADER_INT64_ATOMIC_MIN_MAX)
+    .union(F::SHADER_INT64_ATOMIC_ALL_OPS)
+    .union(F::SUBGROUP)
+    .union(F::MEMORY_DECORATION_COHERENT)
+    .union(F::PASSTHROUGH_SHADERS)
+    .union(F::TIMESTAMP_QUERY)
+    .union(F::TIMESTAMP_QUERY_INSIDE_ENCODERS)
+    .union(F::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
+    .union(F::TEXTURE_FORMAT_16BIT_NORM)
+    .union(F::FLOAT32_FILTERABLE)
+    .union(F::BGRA8UNORM_STORAGE)
+    .union(F::ADDRESS_MODE_CLAMP_TO_BORDER);
+
+/// Every adapter, the preferred one first.
+pub fn adapters() -> Vec<DeviceInfo> {
+    let describe = |it: &wgpu::Adapter| describe(&it.get_info(), it.features(), &it.limits());
+    ranked(&instance()).iter().map(describe).collect()
+}
+
+pub(crate) fn instance() -> wgpu::Instance {
+    let mut desc = wgpu::InstanceDescriptor::new_without_display_handle();
+    // Debug builds would load validation layers, and we check indirect arguments ourselves.
+    desc.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(desc.with_env())
+}
+
+fn ranked(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
+    adapters.sort_by_cached_key(|adapter| {
+        let info = adapter.get_info();
+        let kinds = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu];
+        let kind = kinds.iter().position(|&kind| kind == info.device_type).unwrap_or(kinds.len());
+        (info.device_type == DeviceType::Cpu, kind, info.backend != wgpu::Backend::Vulkan)
+    });
+    adapters
+}
+
+pub(crate) fn choose(instance: &wgpu::Instance, options: &GpuOptions) -> Result<wgpu::Adapter> {
+    let adapters = ranked(instance);
+    let wanted = options.adapter.as_deref().unwrap_or_default().to_lowercase();
+    let suits = |adapter: &&wgpu::Adapter| {
+        let info = adapter.get_info();
+        (options.allow_software || info.device_type != DeviceType::Cpu)
+            && info.name.to_lowercase().contains(&wanted)
+    };
+    adapters.iter().find(suits).cloned().ok_or_else(|| {
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        let names = names.join(", ");
+        Error::Unavailable(match &options.adapter {
+            _ if adapters.is_empty() => {
+                "no GPU with a Vulkan, Metal or Direct3D 12 driver was found".into()
+            }
+            Some(name) => format!("no suitable GPU has `{name}` in its name; found {names}"),
+            None => format!("no hardware GPU was found, only {names}"),
+        })
+    })
+}
+
+pub(crate) fn open(adapter: &wgpu::Adapter) -> Result<(wgpu::Device, wgpu::Queue, Origin)> {
+    let desc = wgpu::DeviceDescriptor {
+        label: Some("groupshared"),
+        required_features: adapter.features() & WANTED,
+        required_limits: adapter.limits(),
+        ..Default::default()
+    };
+    #[cfg(not(target_vendor = "apple"))]
+    if let Some((device, queue)) = crate::vulkan::open(adapter, &desc) {
+        return Ok((device, queue, Origin::Extended));
+    }
+    let (device, queue) = pollster::block_on(adapter.request_device(&desc)).map_err(|error| {
+        Error::Unavailable(format!("{} could not be opened: {error}", adapter.get_info().name))
+    })?;
+    Ok((device, queue, Origin::Wgpu))
+}
+
+/// How a device was opened.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Wgpu,
+    /// With Vulkan features that wgpu leaves off.
+    #[cfg_attr(target_vendor = "apple", expect(dead_code))]
+    Extended,
+}
+
+pub(crate) fn describe(info: &wgpu::AdapterInfo, has: F, limits: &wgpu::Limits) -> DeviceInfo {
+    let most = Limits::DIRECT3D;
+    let api = match info.backend {
+        wgpu::Backend::Vulkan => "Vulkan",
+        wgpu::Backend::Metal => "Metal",
+        wgpu::Backend::Dx12 => "Direct3D 12",
+        other => other.to_str(),
+    };
+    let buffer_bytes = most.buffer_bytes.min(limits.max_buffer_size & !255);
+    DeviceInfo {
+        name: info.name.clone(),
+        driver: format!("{api} {} {}", info.driver, info.driver_info).trim_end().to_owned(),
+        is_software: info.device_type == DeviceType::Cpu,
+        limits: Limits {
+            buffer_bytes,
+            buffer_view_bytes: buffer_bytes.min(limits.max_storage_buffer_binding_size),
+            texture_bytes: most.texture_bytes,
+            texture_side: most.texture_side.min(limits.max_texture_dimension_2d),
+            texture_side_3d: most.texture_side_3d.min(limits.max_texture_dimension_3d),
+            texture_slices: most.texture_slices.min(limits.max_texture_array_layers),
+            threads_per_group: most
+                .threads_per_group
+                .min(limits.max_compute_invocations_per_workgroup),
+            groupshared_bytes: most
+                .groupshared_bytes
+                .min(limits.max_compute_workgroup_storage_size),
+            wave_size: (info.subgroup_min_size, info.subgroup_max_size),
+        },
+        features: Features {
+            doubles: has.contains(F::SHADER_F64),
+            int64: has.contains(F::SHADER_INT64),
+            int64_atomics: has.contains(F::SHADER_INT64_ATOMIC_ALL_OPS),
+            float16: has.contains(F::SHADER_F16),
+            int16: has.contains(F::SHADER_I16),
+            waves: has.contains(F::SUBGROUP),
+            timestamps: has.contains(F::TIMESTAMP_QUERY),
+            precise: true,
+        },
+    }
+}
+
+#[cfg_attr(target_vendor = "apple", expect(unused_variables, unused_mut))]
+pub(crate) fn target(
+    adapter: &wgpu::Adapter,
+    device: &wgpu::Device,
+    origin: Origin,
+    info: &DeviceInfo,
+    options: &GpuOptions,
+) -> Target {
+    let language = match device.adapter_info().backend {
+        wgpu::Backend::Metal => Language::Metal,
+        wgpu::Backend::Dx12 => Language::Hlsl,
+        _ => Language::Wgsl,
+    };
+    let plain = Target {
+        name: info.name.clone(),
+        language,
+        features: info.features,
+        wide_waves: language == Language::Hlsl,
+        coherent: device.features().contains(F::MEMORY_DECORATION_COHERENT),
+        lone_fences: language != Language::Metal,
+        robust_buffers: false,
+        robust_textures: false,
+        bound_loops: options.bound_loops,
+    };
+    let mut target = plain.clone();
+    #[cfg(not(target_vendor = "apple"))]
+    crate::vulkan::refine(adapter, device, origin == Origin::Extended, &mut target);
+    let forced = std::env::var_os("GROUPSHARED_GPU_GUARDS").is_some_and(|value| value == "1");
+    if options.force_guards || forced {
+        Target { wide_waves: target.wide_waves, ..plain }
+    } else {
+        target
+    }
+}

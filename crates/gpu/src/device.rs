@@ -1,0 +1,176 @@
+//! The device itself.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use groupshared_backend::{
+    Backend, Buffer, Command, DeviceInfo, Error, Kernel, KernelOptions, Pending, Result, Source,
+    Texture, TextureDesc,
+};
+use groupshared_ir::Module;
+
+use crate::adapter::{self, GpuOptions, Origin};
+use crate::buffer::GpuBuffer;
+use crate::context::{Context, lock};
+use crate::kernel::GpuKernel;
+use crate::pending::{Fence, Readback, Timestamp};
+use crate::record::Recorder;
+use crate::texture::GpuTexture;
+
+/// A GPU, or a driver that emulates one.
+pub struct Gpu {
+    pub(crate) timeline: Timeline,
+    /// `None` if the device is an application's own.
+    instance: Option<wgpu::Instance>,
+}
+
+/// The commands of a device, in order. Pending results keep it alive.
+#[derive(Clone)]
+pub(crate) struct Timeline {
+    pub context: Arc<Context>,
+    recorder: Arc<Mutex<Recorder>>,
+}
+
+impl Timeline {
+    /// Keeps other threads' commands out while it is held.
+    pub fn recorder(&self) -> MutexGuard<'_, Recorder> {
+        lock(&self.recorder)
+    }
+}
+
+impl Gpu {
+    /// Opens the best adapter that suits the options.
+    pub fn new(options: &GpuOptions) -> Result<Self> {
+        let instance = adapter::instance();
+        let adapter = adapter::choose(&instance, options)?;
+        let (device, queue, origin) = adapter::open(&adapter)?;
+        let context = Context::new(adapter, device, queue, origin, options)?;
+        context.catch_stray_errors();
+        Self::with_context(context, Some(instance))
+    }
+
+    /// Works on an application's device, within the features and limits that it was given. Its
+    /// error handlers are left alone. Our commands reach its queue at [`Backend::flush`].
+    pub fn from_wgpu(
+        adapter: wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        Self::with_context(Context::new(adapter, device, queue, Origin::Wgpu, options)?, None)
+    }
+
+    fn with_context(context: Context, instance: Option<wgpu::Instance>) -> Result<Self> {
+        let context = Arc::new(context);
+        let recorder = Arc::new(Mutex::new(Recorder::new(context.clone())?));
+        Ok(Self { timeline: Timeline { context, recorder }, instance })
+    }
+
+    /// `None` for a device made by [`Self::from_wgpu`].
+    pub fn instance(&self) -> Option<&wgpu::Instance> {
+        self.instance.as_ref()
+    }
+
+    pub fn adapter(&self) -> &wgpu::Adapter {
+        &self.context().adapter
+    }
+
+    pub fn device(&self) -> &wgpu::Device {
+        &self.context().device
+    }
+
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.context().queue
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        &self.timeline.context
+    }
+
+    /// Makes a resource, and tries again once finished work has given back its memory.
+    fn allocate<T>(&self, create: impl Fn(&Context) -> Result<T>) -> Result<T> {
+        self.timeline.recorder().forget_dropped();
+        match create(self.context()) {
+            Err(Error::OutOfMemory(_)) => {
+                self.fence()?.wait()?;
+                self.timeline.recorder().release_spare_memory();
+                create(self.context())
+            }
+            result => result,
+        }
+    }
+}
+
+impl Backend for Gpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.context().info
+    }
+
+    fn create_buffer(&self, size: u64) -> Result<Buffer> {
+        self.allocate(|context| GpuBuffer::create(context, size))
+    }
+
+    fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {
+        self.allocate(|context| GpuTexture::create(context, desc))
+    }
+
+    fn create_kernel(&self, module: Arc<Module>, options: &KernelOptions) -> Result<Kernel> {
+        Ok(Arc::new(GpuKernel::new(self.context(), module, options)?))
+    }
+
+    fn submit(&self, command: Command<'_>) -> Result<()> {
+        self.context().check()?;
+        let mut recorder;
+        if let Command::Dispatch { kernel, bindings, groups } = command {
+            // Compiling may be slow, so it comes before the lock.
+            let kernel: &GpuKernel =
+                kernel.downcast_ref().expect("the kernel came from this device");
+            let pipeline = kernel.pipeline(self.context(), bindings, groups)?;
+            recorder = self.timeline.recorder();
+            recorder.dispatch(kernel, &pipeline, bindings, groups)?;
+        } else {
+            recorder = self.timeline.recorder();
+            recorder.transfer(command)?;
+        }
+        recorder.flush_if_due()
+    }
+
+    fn flush(&self) -> Result<()> {
+        self.timeline.recorder().flush()
+    }
+
+    fn read(&self, source: Source<'_>) -> Result<Box<dyn Pending<Vec<u8>>>> {
+        let mut recorder = self.timeline.recorder();
+        let (download, rows) = match source {
+            Source::Buffer(buffer, range) => recorder.read_buffer(buffer, range)?,
+            Source::Texture(texture, region) => {
+                recorder.read_texture(GpuTexture::of(texture), region)?
+            }
+        };
+        let fence = Fence::new(&self.timeline, &recorder);
+        recorder.flush_if_due()?;
+        Ok(Box::new(Readback { fence, download, rows }))
+    }
+
+    fn fence(&self) -> Result<Box<dyn Pending<()>>> {
+        self.context().check()?;
+        Ok(Box::new(Fence::new(&self.timeline, &self.timeline.recorder())))
+    }
+
+    fn timestamp(&self) -> Result<Box<dyn Pending<Duration>>> {
+        if !self.info().features.timestamps {
+            return Err(Error::Unsupported(format!("{} lacks timestamps", self.info().name)));
+        }
+        let mut recorder = self.timeline.recorder();
+        let (download, index) = recorder.timestamp()?;
+        Ok(Box::new(Timestamp { fence: Fence::new(&self.timeline, &recorder), download, index }))
+    }
+
+    fn set_timeout(&self, timeout: Option<Duration>) {
+        *lock(&self.context().timeout) = timeout;
+    }
+
+    fn compile_time(&self) -> Duration {
+        *lock(&self.context().compile_time)
+    }
+}

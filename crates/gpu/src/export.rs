@@ -1,0 +1,227 @@
+//! Shaders for other programs to run, written without a device.
+//!
+//! Nothing is known of the driver, so every access is guarded. Nothing is known of the bindings,
+//! so a texture has the format that its declaration suggests and a sampler is linear and clamps.
+
+use groupshared_backend::{AddressMode, Comparison, Error, Features, Filter, Result, SamplerDesc};
+use groupshared_ir::{
+    Encoding, Format, Module, Normalized, ResourceKind, Scalar, Texel, TexelLayout,
+};
+use groupshared_prelude::{Key, Treatment};
+use naga::back::{hlsl, msl, wgsl};
+
+use crate::plan::{image_shape, needs_twin, twin_plan};
+use crate::shader::{self, Fit, Language, Modes, Shader, Shape, Target, Usage, Variant};
+
+/// SPIR-V 1.3 for Vulkan. Set 0 has the module's resources in order, and then hidden ones.
+pub fn to_spirv(module: &Module) -> Result<Vec<u32>> {
+    export(module, Language::Spirv(Modes::default()), |shader, target| {
+        shader::write_spirv(shader, target, |binding| binding)
+    })
+}
+
+/// Metal Shading Language 3.2. Buffers, textures and samplers are each numbered in the order of
+/// the module's resources, and the last buffer holds the sizes of the others.
+pub fn to_msl(module: &Module) -> Result<String> {
+    export(module, Language::Metal, |shader, _| {
+        let options = msl::Options {
+            lang_version: (3, 2),
+            per_entry_point_map: [(module.name.clone(), metal_slots(module, shader)?)].into(),
+            fake_missing_bindings: false,
+            bounds_check_policies: shader::UNCHECKED,
+            zero_initialize_workgroup_memory: false,
+            force_loop_bounding: false,
+            emit_int_div_checks: false,
+            ..Default::default()
+        };
+        let written =
+            msl::write_string(&shader.module, &shader.validate()?, &options, &Default::default());
+        let (text, info) = written.map_err(|error| refused("MSL", error))?;
+        info.entry_point_names
+            .into_iter()
+            .try_for_each(|name| name.map(drop))
+            .map_err(|error| refused("MSL", error))?;
+        Ok(text)
+    })
+}
+
+/// WGSL, with the bindings of [`to_spirv`].
+pub fn to_wgsl(module: &Module) -> Result<String> {
+    export(module, Language::Wgsl, |shader, _| {
+        wgsl::write_string(&shader.module, &shader.validate()?, wgsl::WriterFlags::empty())
+            .map_err(|error| refused("WGSL", error))
+    })
+}
+
+/// The HLSL that wgpu would give Direct3D 12.
+pub fn to_hlsl(module: &Module) -> Result<String> {
+    export(module, Language::Hlsl, |shader, _| {
+        let options = hlsl::Options {
+            shader_model: hlsl::ShaderModel::V6_6,
+            zero_initialize_workgroup_memory: false,
+            restrict_indexing: false,
+            force_loop_bounding: false,
+            ..Default::default()
+        };
+        let mut text = String::new();
+        let info = shader.validate()?;
+        let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(
+            &shader.module,
+            &info,
+            None,
+        );
+        written.map_err(|error| refused("HLSL", error))?;
+        Ok(text)
+    })
+}
+
+fn refused(language: &str, error: impl std::fmt::Display) -> Error {
+    Error::Internal(format!("writing {language}: {error}"))
+}
+
+fn export<T: Send>(
+    module: &Module,
+    language: Language,
+    write: impl FnOnce(&Shader, &Target) -> Result<T> + Send,
+) -> Result<T> {
+    shader::on_large_stack(|| {
+        let (target, usage) = (target(language), Usage::of(module));
+        shader::require(module, &usage, &target)?;
+        write(&Shader::new(module, &variant(module, &usage, language), &target), &target)
+    })
+}
+
+fn target(language: Language) -> Target {
+    let (name, is_full) = match language {
+        Language::Spirv(_) => ("SPIR-V", true),
+        Language::Hlsl => ("HLSL", true),
+        Language::Metal => ("Metal", false),
+        Language::Wgsl => ("WGSL", false),
+    };
+    let features = Features {
+        doubles: language != Language::Metal,
+        int64: true,
+        int64_atomics: language != Language::Metal,
+        float16: true,
+        int16: true,
+        waves: true,
+        timestamps: false,
+        precise: true,
+    };
+    Target {
+        name: name.to_owned(),
+        language,
+        features,
+        wide_waves: is_full,
+        coherent: true,
+        lone_fences: is_full,
+        robust_buffers: false,
+        robust_textures: false,
+        bound_loops: false,
+    }
+}
+
+fn variant(module: &Module, usage: &Usage, language: Language) -> Variant {
+    let plans = module.resources.iter().map(|(handle, resource)| {
+        let (used, writable) = (&usage.resources[handle.index()], resource.is_writable());
+        match resource.kind {
+            ResourceKind::Constants { .. } => (Shape::Uniform, Treatment::Native),
+            ResourceKind::Raw | ResourceKind::Structured { .. } => {
+                (Shape::Storage { fit: Fit::Exact, writable, texel_bytes: None }, Treatment::Native)
+            }
+            ResourceKind::Texels { texel, .. } if needs_twin(resource, used, language) => {
+                twin_plan(suggested_format(texel), writable, Fit::Exact, writable)
+            }
+            ResourceKind::Texels { texel, .. } => {
+                let format = suggested_format(texel);
+                let mut samplers = usage.samplings.iter().filter(|pair| pair.0 == handle);
+                let treatment = match samplers
+                    .any(|pair| usage.resources[pair.1.index()].filtered_in_software)
+                {
+                    true => Treatment::NativeTexture { format },
+                    false => Treatment::Native,
+                };
+                (image_shape(resource, format, false), treatment)
+            }
+            ResourceKind::Sampler { comparison } if used.filtered_in_software => {
+                (Shape::Sampler, Treatment::emulated_sampler(&default_sampler(comparison)))
+            }
+            ResourceKind::Sampler { comparison } => {
+                (Shape::Sampler, Treatment::native_sampler(&default_sampler(comparison)))
+            }
+        }
+    });
+    let (shapes, resources) = plans.unzip();
+    Variant { prelude: Key { transcendentals: false, resources }, shapes, split: false }
+}
+
+fn suggested_format(texel: Texel) -> Format {
+    let (encoding, bits) = match (texel.normalized, texel.scalar()) {
+        (Some(Normalized::Unorm), _) => (Encoding::Unorm, 8),
+        (Some(Normalized::Snorm), _) => (Encoding::Snorm, 8),
+        (None, Scalar::F32) => (Encoding::Float, texel.declared.scalar.size() * 8),
+        (None, Scalar::I32) => (Encoding::Sint, texel.declared.scalar.size() * 8),
+        (None, Scalar::U32) => (Encoding::Uint, texel.declared.scalar.size().min(4) * 8),
+        (None, _) => return Format::Rg32Uint,
+    };
+    let channels =
+        (texel.declared.size() / texel.declared.scalar.size().min(4)).next_power_of_two();
+    let suits = |format: &Format| {
+        let layout = TexelLayout::of(*format);
+        layout.encoding == encoding
+            && u32::from(layout.channels[0].bits) == bits
+            && layout.bytes * 8 == bits * channels
+    };
+    Format::ALL.iter().copied().find(suits).unwrap_or(Format::Rgba32Uint)
+}
+
+fn default_sampler(comparison: bool) -> SamplerDesc {
+    SamplerDesc {
+        min_filter: Filter::Linear,
+        mag_filter: Filter::Linear,
+        mip_filter: Filter::Linear,
+        max_anisotropy: 1,
+        address: [AddressMode::Clamp; 3],
+        border: [0.0; 4],
+        lod_bias: 0.0,
+        min_lod: 0.0,
+        max_lod: f32::MAX,
+        compare: comparison.then_some(Comparison::LessEqual),
+    }
+}
+
+fn metal_slots(module: &Module, shader: &Shader) -> Result<msl::EntryPointResources> {
+    // One of Metal's 31 buffers is kept for the sizes.
+    let mut free = [("buffers", 0..30), ("textures", 0..128), ("samplers", 0..16)];
+    let mut resources = msl::BindingMap::new();
+    for slot in &shader.slots {
+        let mut take = |kind: usize| {
+            let (what, slots) = &mut free[kind];
+            let refusal = format!(
+                "`{}` needs more than the {} {what} that Metal allows",
+                module.name, slots.end
+            );
+            slots.next().map(Some).ok_or(Error::Unsupported(refusal))
+        };
+        let mut target = msl::BindTarget::default();
+        match slot.ty {
+            wgpu::BindingType::Buffer { ty, .. } => {
+                target.buffer = take(0)?;
+                target.mutable = ty == wgpu::BufferBindingType::Storage { read_only: false };
+            }
+            wgpu::BindingType::Sampler(_) => {
+                target.sampler = take(2)?.map(msl::BindSamplerTarget::Resource)
+            }
+            ty => {
+                target.texture = take(1)?;
+                target.mutable = matches!(ty, wgpu::BindingType::StorageTexture { .. });
+            }
+        }
+        resources.insert(naga::ResourceBinding { group: 0, binding: slot.binding }, target);
+    }
+    Ok(msl::EntryPointResources {
+        resources,
+        immediates_buffer: None,
+        sizes_buffer: Some(free[0].1.start),
+    })
+}

@@ -1,0 +1,141 @@
+//! Kernels, and the pipelines that they are specialised into.
+
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use groupshared_backend::{Binding, Groups, KernelOptions, Result};
+use groupshared_ir::Module;
+use rustc_hash::FxHashMap;
+use wgpu::{BindingType, BufferBindingType};
+
+use crate::context::{Context, Identity, lock};
+use crate::limits;
+use crate::plan::plan;
+use crate::shader::{self, MAX_GROUPS, Shader, Slot, Usage, Variant};
+
+pub(crate) struct GpuKernel {
+    pub module: Arc<Module>,
+    pub usage: Usage,
+    pipelines: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
+}
+
+pub(crate) struct Pipeline {
+    pub variant: Variant,
+    pub raw: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub slots: Vec<Slot>,
+    pub identity: Identity,
+}
+
+impl GpuKernel {
+    pub fn new(context: &Context, module: Arc<Module>, options: &KernelOptions) -> Result<Self> {
+        let usage = shader::on_large_stack(|| {
+            let usage = Usage::of(&module);
+            shader::require(&module, &usage, &context.target)?;
+            Ok(usage)
+        })?;
+        limits::check_kernel(context, &module, &usage, options)?;
+        Ok(Self { module, usage, pipelines: Mutex::default() })
+    }
+
+    /// The pipeline for one dispatch, compiled if it is the first of its kind.
+    pub fn pipeline(
+        &self,
+        context: &Context,
+        bindings: &[Binding<'_>],
+        groups: Groups<'_>,
+    ) -> Result<Arc<Pipeline>> {
+        let split =
+            matches!(groups, Groups::Direct(counts) if counts.iter().any(|&n| n > MAX_GROUPS));
+        let variant = plan(context, &self.module, &self.usage, bindings, split);
+        let mut pipelines = lock(&self.pipelines);
+        if let Some(pipeline) = pipelines.get(&variant) {
+            return Ok(pipeline.clone());
+        }
+        let start = Instant::now();
+        let pipeline = Arc::new(shader::on_large_stack(|| self.compile(context, variant.clone()))?);
+        *lock(&context.compile_time) += start.elapsed();
+        pipelines.insert(variant, pipeline.clone());
+        Ok(pipeline)
+    }
+
+    fn compile(&self, context: &Context, variant: Variant) -> Result<Pipeline> {
+        let shader = Shader::new(&self.module, &variant, &context.target);
+        let mut slots = shader.slots.clone();
+        limits::check_slots(context, &self.module, &slots)?;
+        // Past this limit each new offset costs a bind group, which is slower and no more.
+        let mut dynamic = 0..context.limits.max_dynamic_uniform_buffers_per_pipeline_layout;
+        for slot in &mut slots {
+            if let BindingType::Buffer {
+                ty: BufferBindingType::Uniform, has_dynamic_offset, ..
+            } = &mut slot.ty
+            {
+                *has_dynamic_offset = dynamic.next().is_some();
+            }
+        }
+        let entry = |slot: &Slot| wgpu::BindGroupLayoutEntry {
+            binding: slot.binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: slot.ty,
+            count: None,
+        };
+        let entries: Vec<_> = slots.iter().map(entry).collect();
+
+        let (device, label) = (&context.device, Some(self.module.name.as_str()));
+        let module = create_module(context, &self.module.name, shader)?;
+        let (raw, layout) = context.checked(|| {
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label,
+                entries: &entries,
+            });
+            let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                immediate_size: 0,
+            });
+            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: label,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            });
+            (raw, layout)
+        })?;
+        Ok(Pipeline { variant, raw, layout, slots, identity: context.identity() })
+    }
+}
+
+fn create_module(context: &Context, name: &str, shader: Shader) -> Result<wgpu::ShaderModule> {
+    if !context.target.is_spirv() {
+        let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.module));
+        let desc = wgpu::ShaderModuleDescriptor { label: Some(name), source };
+        let force_loop_bounding = context.target.bound_loops;
+        let checks = wgpu::ShaderRuntimeChecks {
+            force_loop_bounding,
+            ..wgpu::ShaderRuntimeChecks::unchecked()
+        };
+        // SAFETY: the shader guards its own indices and divisors. That its loops end is the
+        // caller's promise, unless they asked for them to be bounded.
+        return context
+            .checked(|| unsafe { context.device.create_shader_module_trusted(desc, checks) });
+    }
+    // wgpu numbers Vulkan's bindings from zero, with no gaps.
+    let place = |binding| shader.slots.partition_point(|slot| slot.binding < binding) as u32;
+    let words = shader::write_spirv(&shader, &context.target, place)?;
+    let entry = wgpu::PassthroughShaderEntryPoint { name: name.into(), workgroup_size: (0, 0, 0) };
+    let desc = wgpu::ShaderModuleDescriptorPassthrough {
+        label: Some(name),
+        entry_points: Cow::Owned(vec![entry]),
+        spirv: Some(words.into()),
+        ..Default::default()
+    };
+    // SAFETY: as above. Besides, naga has validated the module, which uses only features that the
+    // device has, and the layout is made from the slots that its bindings were.
+    context.checked(|| unsafe { context.device.create_shader_module_passthrough(desc) })
+}

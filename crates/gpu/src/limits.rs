@@ -1,0 +1,171 @@
+//! Refuses a kernel that is past a limit of the device, naming the limit.
+
+use groupshared_backend::{Error, KernelOptions, Result};
+use groupshared_ir::{Module, ResourceKind};
+use wgpu::{BindingType, BufferBindingType};
+
+use crate::context::Context;
+use crate::plan::needs_twin;
+use crate::record::RING_BYTES;
+use crate::shader::{Slot, Usage, declared_rows};
+
+/// Checks what is known before any dispatch.
+pub(crate) fn check_kernel(
+    context: &Context,
+    module: &Module,
+    usage: &Usage,
+    options: &KernelOptions,
+) -> Result<()> {
+    check_wave_size(context, module, usage, options)?;
+    check_size(context, module, usage)?;
+    check_counts(context, module, least_counts(context, module, usage))
+}
+
+/// Checks the bindings of one pipeline, to which emulation may have added.
+pub(crate) fn check_slots(context: &Context, module: &Module, slots: &[Slot]) -> Result<()> {
+    let mut counts = Counts::default();
+    slots.iter().for_each(|slot| *counts.of(Class::of(slot.ty)) += 1);
+    check_counts(context, module, counts)
+}
+
+fn check_wave_size(
+    context: &Context,
+    module: &Module,
+    usage: &Usage,
+    options: &KernelOptions,
+) -> Result<()> {
+    if options.wave_size.is_some() {
+        options.wave_size_for(module)?;
+    }
+    let (least, greatest) = context.info.limits.wave_size;
+    let span = |low, high| if low == high { format!("{low}") } else { format!("{low} to {high}") };
+    // wgpu cannot ask for a size, so every size that the driver may choose has to do.
+    match options.wave_size.map(|size| (size, size)).or(module.wave_size) {
+        Some((low, high)) if usage.waves && (least < low || greatest > high) => {
+            Err(Error::Unsupported(format!(
+                "`{}` needs a wave size of {}, and that of {} is {}",
+                module.name,
+                span(low, high),
+                context.info.name,
+                span(least, greatest),
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_size(context: &Context, module: &Module, usage: &Usage) -> Result<()> {
+    let limits = &context.limits;
+    let threads = module.threads_per_group();
+    let [x, y, z] = if usage.waves { [threads, 1, 1] } else { module.group_size };
+    let constants = module.resources.as_slice().iter().map(|it| u64::from(declared_rows(it)) * 16);
+    let needs = [
+        ("threads in a group", threads.into(), limits.max_compute_invocations_per_workgroup.into()),
+        ("threads along x", x.into(), limits.max_compute_workgroup_size_x.into()),
+        ("threads along y", y.into(), limits.max_compute_workgroup_size_y.into()),
+        ("threads along z", z.into(), limits.max_compute_workgroup_size_z.into()),
+        (
+            "bytes of groupshared memory",
+            module.groupshared_bytes(),
+            limits.max_compute_workgroup_storage_size.into(),
+        ),
+        (
+            "bytes in a constant buffer",
+            constants.clone().max().unwrap_or(0),
+            limits.max_uniform_buffer_binding_size,
+        ),
+        ("bytes of constants", constants.sum(), RING_BYTES as u64 / 2),
+    ];
+    needs
+        .into_iter()
+        .try_for_each(|(what, needed, limit)| check_limit(context, module, what, needed, limit))
+}
+
+fn check_limit(
+    context: &Context,
+    module: &Module,
+    what: &str,
+    needed: u64,
+    limit: u64,
+) -> Result<()> {
+    if needed <= limit {
+        return Ok(());
+    }
+    let (kernel, device) = (&module.name, &context.info.name);
+    Err(Error::Unsupported(format!(
+        "`{kernel}` needs {needed} {what}, and {device} allows {limit}"
+    )))
+}
+
+/// The kinds of binding that a device has a limit on.
+#[derive(Clone, Copy)]
+enum Class {
+    Uniform,
+    Storage,
+    Texture,
+    StorageTexture,
+    Sampler,
+}
+
+impl Class {
+    fn of(ty: BindingType) -> Self {
+        match ty {
+            BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => Self::Uniform,
+            BindingType::Buffer { .. } => Self::Storage,
+            BindingType::StorageTexture { .. } => Self::StorageTexture,
+            BindingType::Sampler(_) => Self::Sampler,
+            _ => Self::Texture,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Counts([u32; 5]);
+
+impl Counts {
+    fn of(&mut self, class: Class) -> &mut u32 {
+        &mut self.0[class as usize]
+    }
+}
+
+/// The bindings that a kernel takes if nothing is emulated that need not be.
+fn least_counts(context: &Context, module: &Module, usage: &Usage) -> Counts {
+    let mut counts = Counts::default();
+    for (resource, used) in module.resources.as_slice().iter().zip(&usage.resources) {
+        let class = match resource.kind {
+            ResourceKind::Constants { .. } => Class::Uniform,
+            ResourceKind::Sampler { .. } => Class::Sampler,
+            ResourceKind::Raw | ResourceKind::Structured { .. } => Class::Storage,
+            _ if needs_twin(resource, used, context.target.language) => Class::Storage,
+            _ if resource.is_writable() => Class::StorageTexture,
+            _ => Class::Texture,
+        };
+        *counts.of(class) += 1;
+        *counts.of(Class::Storage) += u32::from(used.counted);
+    }
+    counts
+}
+
+fn check_counts(context: &Context, module: &Module, Counts(counts): Counts) -> Result<()> {
+    let limits = &context.limits;
+    let [uniform, storage, textures, storage_textures, samplers] = counts;
+    let needs = [
+        ("constant buffers", uniform, limits.max_uniform_buffers_per_shader_stage),
+        (
+            "buffers, counters and emulated textures",
+            storage,
+            limits.max_storage_buffers_per_shader_stage,
+        ),
+        (
+            "buffers of all kinds",
+            uniform + storage,
+            limits.max_buffers_and_acceleration_structures_per_shader_stage,
+        ),
+        ("read-only textures", textures, limits.max_sampled_textures_per_shader_stage),
+        ("writable textures", storage_textures, limits.max_storage_textures_per_shader_stage),
+        ("samplers", samplers, limits.max_samplers_per_shader_stage),
+    ];
+    needs.into_iter().try_for_each(|(what, needed, limit)| {
+        check_limit(context, module, what, needed.into(), limit.into())
+    })
+}

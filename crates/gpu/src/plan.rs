@@ -1,0 +1,213 @@
+//! Decides what the hardware serves and what is emulated, for one dispatch.
+
+use groupshared_backend::{Binding, BufferView, TextureKind, TextureView};
+use groupshared_ir::{Dimension, Format, Module, Resource, ResourceKind};
+use groupshared_prelude::{Key, Treatment};
+use smallvec::SmallVec;
+use wgpu::{StorageTextureAccess, TextureFormatFeatureFlags as Flags, TextureUsages};
+
+use crate::context::Context;
+use crate::format;
+use crate::sampler::HardwareSampler;
+use crate::shader::{Fit, Language, ResourceUse, Shape, Usage, Variant, declared_rows};
+use crate::texture::{GpuTexture, mip_mask};
+
+pub(crate) fn plan(
+    context: &Context,
+    module: &Module,
+    usage: &Usage,
+    bindings: &[Binding<'_>],
+    split: bool,
+) -> Variant {
+    let planner = Planner { context, resources: module.resources.as_slice(), usage, bindings };
+    let (mut shapes, mut resources) = (SmallVec::new(), SmallVec::new());
+    for index in 0..bindings.len() {
+        let (shape, treatment) = planner.binding(index);
+        shapes.push(shape);
+        resources.push(treatment);
+    }
+    Variant { prelude: Key { transcendentals: false, resources }, shapes, split }
+}
+
+/// Whether no hardware texture can do what the shader does with this one, whatever its format.
+pub(crate) fn needs_twin(resource: &Resource, used: &ResourceUse, language: Language) -> bool {
+    let ResourceKind::Texels { dimension, texel } = resource.kind else { return false };
+    // Metal shows a thread its own writes only after a fence that naga cannot write.
+    let rereads = used.loaded && used.stored && language == Language::Metal;
+    dimension == Dimension::Buffer
+        || texel.scalar().size() == 8
+        || used.atomic.is_some()
+        || (resource.coherent && resource.is_writable())
+        || rereads
+        // Software cannot sample a cube through the hardware, which has no loads from one.
+        || (is_cube(dimension) && used.filtered_in_software)
+}
+
+fn is_cube(dimension: Dimension) -> bool {
+    matches!(dimension, Dimension::Cube | Dimension::CubeArray)
+}
+
+pub(crate) fn twin_plan(
+    format: Format,
+    one_mip: bool,
+    fit: Fit,
+    writable: bool,
+) -> (Shape, Treatment) {
+    let texel_bytes = Some(format.texel_size() as u8);
+    (Shape::Storage { fit, writable, texel_bytes }, Treatment::Linear { format, one_mip })
+}
+
+pub(crate) fn image_shape(resource: &Resource, format: Format, robust: bool) -> Shape {
+    match resource.is_writable() {
+        true => Shape::StorageImage(format),
+        false => Shape::SampledImage { implied_alpha: !robust && !format::has_alpha(format) },
+    }
+}
+
+struct Planner<'a> {
+    context: &'a Context,
+    resources: &'a [Resource],
+    usage: &'a Usage,
+    bindings: &'a [Binding<'a>],
+}
+
+impl Planner<'_> {
+    fn binding(&self, index: usize) -> (Shape, Treatment) {
+        match &self.bindings[index] {
+            Binding::Null => match self.resources[index].kind {
+                ResourceKind::Texels { .. } => (Shape::Null, Treatment::Null),
+                _ => (Shape::Null, Treatment::Native),
+            },
+            Binding::Constants(_) => (Shape::Uniform, Treatment::Native),
+            Binding::Buffer(view) => self.buffer(index, view),
+            Binding::Texture(view) => self.texture(index, view),
+            Binding::Sampler(desc) if self.emulates_sampler(index) => {
+                (Shape::Sampler, Treatment::emulated_sampler(desc))
+            }
+            Binding::Sampler(desc) => (Shape::Sampler, Treatment::native_sampler(desc)),
+        }
+    }
+
+    fn buffer(&self, index: usize, view: &BufferView<'_>) -> (Shape, Treatment) {
+        let resource = &self.resources[index];
+        let alignment = self.context.limits.min_storage_buffer_offset_alignment.into();
+        let fit = match resource.kind {
+            _ if !view.offset.is_multiple_of(alignment) || !view.size.is_multiple_of(4) => {
+                Fit::Measured
+            }
+            ResourceKind::Raw | ResourceKind::Constants { .. } if view.size.is_multiple_of(16) => {
+                Fit::Rows
+            }
+            _ => Fit::Exact,
+        };
+        let writable = resource.is_writable();
+        let (shape, treatment) = match view.format {
+            Some(format) => twin_plan(format, true, fit, writable),
+            None => (Shape::Storage { fit, writable, texel_bytes: None }, Treatment::Native),
+        };
+        // A uniform buffer has a fixed size. A view whose own size matters is bound as storage.
+        let declared = u64::from(declared_rows(resource)) * 16;
+        let may_overrun = self.usage.resources[index].indexed;
+        let shape = match view.size {
+            0 => Shape::Empty,
+            size if size == declared || (declared > 0 && size > declared && !may_overrun) => {
+                Shape::Uniform
+            }
+            _ => shape,
+        };
+        (shape, treatment)
+    }
+
+    fn texture(&self, index: usize, view: &TextureView<'_>) -> (Shape, Treatment) {
+        if self.uses_twin(view) {
+            // wgpu lets a dispatch bind one buffer for reading or for writing, but not for both.
+            let writable =
+                self.views_of(view).any(|(other, _)| self.resources[other].is_writable());
+            return twin_plan(view.format, view.mips == 1, Fit::Exact, writable);
+        }
+        let mut samplers = self.usage.samplings.iter().filter(|pair| pair.0.index() == index);
+        let treatment = match samplers.any(|pair| self.emulates_sampler(pair.1.index())) {
+            true => Treatment::NativeTexture { format: view.format },
+            false => Treatment::Native,
+        };
+        let robust = self.context.target.robust_textures;
+        (image_shape(&self.resources[index], view.format, robust), treatment)
+    }
+
+    /// Every view in the dispatch of the same texture as this one, itself included.
+    fn views_of(&self, view: &TextureView<'_>) -> impl Iterator<Item = (usize, &TextureView<'_>)> {
+        self.bindings.iter().enumerate().filter_map(move |(index, binding)| match binding {
+            Binding::Texture(other) if std::sync::Arc::ptr_eq(other.texture, view.texture) => {
+                Some((index, other))
+            }
+            _ => None,
+        })
+    }
+
+    /// All views of a texture go the same way, so that only one side of it changes at a time.
+    fn uses_twin(&self, view: &TextureView<'_>) -> bool {
+        self.views_of(view).any(|(index, view)| {
+            let slices = view.first_slice..view.first_slice + view.slices;
+            let collides = |(other_index, other): (usize, &TextureView<'_>)| {
+                other_index != index
+                    && mip_mask(view.first_mip, view.mips) & mip_mask(other.first_mip, other.mips)
+                        != 0
+                    && slices.contains(&other.first_slice)
+            };
+            let is_written_twice =
+                self.resources[index].is_writable() && self.views_of(view).any(collides);
+            is_written_twice || !self.hardware_serves(index, view)
+        })
+    }
+
+    fn hardware_serves(&self, index: usize, view: &TextureView<'_>) -> bool {
+        let (resource, used) = (&self.resources[index], &self.usage.resources[index]);
+        let ResourceKind::Texels { dimension, .. } = resource.kind else { return false };
+        let texture = GpuTexture::of(view.texture);
+        let desc = &texture.layout.desc;
+        let (Some(image), Some(features)) =
+            (texture.image_as(view.format), self.context.format_features(view.format))
+        else {
+            return false;
+        };
+        if needs_twin(resource, used, self.context.target.language) {
+            return false;
+        }
+        if is_cube(dimension) {
+            let arrays = self.context.downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
+            // wgpu lets only such images be cubes.
+            return desc.size[2].is_multiple_of(6)
+                && (arrays || dimension == Dimension::Cube)
+                && features.flags.contains(Flags::FILTERABLE);
+        }
+        if !resource.is_writable() {
+            return true;
+        }
+        let needed = match format::storage_access(used) {
+            StorageTextureAccess::WriteOnly => Flags::STORAGE_WRITE_ONLY,
+            // SPIR-V has no name for this format, and naga only arranges for it to be written.
+            _ if view.format == Format::Bgra8Unorm => return false,
+            StorageTextureAccess::ReadOnly => Flags::STORAGE_READ_ONLY,
+            _ => Flags::STORAGE_READ_WRITE,
+        };
+        let is_whole =
+            desc.kind != TextureKind::D3 || view.slices >= desc.mip_size(view.first_mip)[2];
+        is_whole
+            && features.flags.contains(needed)
+            && format::storage(view.format).is_some()
+            && image.usage().contains(TextureUsages::STORAGE_BINDING)
+    }
+
+    fn emulates_sampler(&self, index: usize) -> bool {
+        let Binding::Sampler(desc) = self.bindings[index] else { return false };
+        let cannot_filter = |texture: usize| match self.bindings[texture] {
+            Binding::Texture(view) => (self.context.format_features(view.format))
+                .is_some_and(|features| !features.flags.contains(Flags::FILTERABLE)),
+            _ => false,
+        };
+        let mut textures = self.usage.samplings.iter().filter(|pair| pair.1.index() == index);
+        self.usage.resources[index].filtered_in_software
+            || !HardwareSampler::new(desc, false, self.context.features).1
+            || textures.any(|pair| cannot_filter(pair.0.index()))
+    }
+}

@@ -1,0 +1,166 @@
+//! Bind groups, kept for as long as what they hold is alive.
+
+use groupshared_backend::Result;
+use groupshared_ir::Format;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use wgpu::{TextureUsages, TextureViewDimension as Dimension};
+
+use crate::buffer::GpuBuffer;
+use crate::context::Context;
+use crate::format;
+use crate::kernel::Pipeline;
+use crate::sampler::HardwareSampler;
+use crate::texture::GpuTexture;
+
+/// The cache starts afresh at this size, which is under Vulkan's least limit on samplers.
+const MOST_GROUPS: usize = 2048;
+
+/// What one slot holds.
+#[derive(Clone, Copy)]
+pub(super) enum Entry<'a> {
+    Buffer(&'a GpuBuffer, Span),
+    View(&'a GpuTexture, Part),
+    Sampler(HardwareSampler),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Span {
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Part {
+    pub format: Format,
+    pub first_mip: u32,
+    pub mips: u32,
+    pub first_slice: u32,
+    pub slices: u32,
+}
+
+/// An [`Entry`] that names its object by identity, or the pipeline that the entries are for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Pipeline(u64),
+    Buffer(u64, Span),
+    View(u64, Part),
+    Sampler(HardwareSampler),
+}
+
+#[derive(Default)]
+pub(super) struct Cache {
+    groups: FxHashMap<Box<[Key]>, wgpu::BindGroup>,
+    samplers: FxHashMap<HardwareSampler, wgpu::Sampler>,
+}
+
+/// What a bind group is made from.
+enum Resource<'a> {
+    Buffer(wgpu::BufferBinding<'a>),
+    View(wgpu::TextureView),
+    Sampler(wgpu::Sampler),
+}
+
+impl Cache {
+    /// There is one entry for each slot of the pipeline.
+    pub fn get(
+        &mut self,
+        context: &Context,
+        pipeline: &Pipeline,
+        entries: &[Entry<'_>],
+    ) -> Result<wgpu::BindGroup> {
+        let mut key = SmallVec::<[Key; 24]>::new();
+        key.push(Key::Pipeline(pipeline.identity.id));
+        key.extend(entries.iter().map(|entry| match *entry {
+            Entry::Buffer(buffer, span) => Key::Buffer(buffer.identity.id, span),
+            Entry::View(texture, part) => Key::View(texture.identity.id, part),
+            Entry::Sampler(sampler) => Key::Sampler(sampler),
+        }));
+        if let Some(group) = self.groups.get(key.as_slice()) {
+            return Ok(group.clone());
+        }
+        if self.groups.len().max(self.samplers.len()) >= MOST_GROUPS {
+            *self = Self::default();
+        }
+        let group = context.checked(|| self.create(context, pipeline, entries));
+        let group = group.inspect_err(|_| self.samplers.clear())?;
+        self.groups.insert(key.into_boxed_slice(), group.clone());
+        Ok(group)
+    }
+
+    pub fn forget(&mut self, mut dropped: Vec<u64>) {
+        if dropped.is_empty() {
+            return;
+        }
+        dropped.sort_unstable();
+        let is_gone = |key: &Key| match key {
+            Key::Pipeline(id) | Key::Buffer(id, _) | Key::View(id, _) => {
+                dropped.binary_search(id).is_ok()
+            }
+            Key::Sampler(_) => false,
+        };
+        self.groups.retain(|key, _| !key.iter().any(is_gone));
+    }
+
+    fn create(
+        &mut self,
+        context: &Context,
+        pipeline: &Pipeline,
+        entries: &[Entry<'_>],
+    ) -> wgpu::BindGroup {
+        let resources = pipeline.slots.iter().zip(entries).map(|(slot, entry)| match *entry {
+            Entry::Buffer(buffer, Span { offset, size }) => {
+                let size = wgpu::BufferSize::new(size);
+                Resource::Buffer(wgpu::BufferBinding { buffer: &buffer.raw, offset, size })
+            }
+            Entry::View(texture, part) => Resource::View(view(texture, slot.ty, part)),
+            Entry::Sampler(sampler) => {
+                let create = || context.device.create_sampler(&sampler.descriptor());
+                Resource::Sampler(self.samplers.entry(sampler).or_insert_with(create).clone())
+            }
+        });
+        let resources: Vec<_> = resources.collect();
+        let entries = pipeline.slots.iter().zip(&resources).map(|(slot, resource)| {
+            let resource = match resource {
+                Resource::Buffer(binding) => wgpu::BindingResource::Buffer(binding.clone()),
+                Resource::View(view) => wgpu::BindingResource::TextureView(view),
+                Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+            };
+            wgpu::BindGroupEntry { binding: slot.binding, resource }
+        });
+        let entries: Vec<_> = entries.collect();
+        let desc =
+            wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
+        context.device.create_bind_group(&desc)
+    }
+}
+
+fn view(texture: &GpuTexture, binding: wgpu::BindingType, part: Part) -> wgpu::TextureView {
+    let Part { format, first_mip, mips, first_slice, slices } = part;
+    let image = texture.image.as_ref().expect("only an image is bound as a view");
+    let (dimension, usage) = match binding {
+        wgpu::BindingType::StorageTexture { view_dimension, .. } => {
+            (view_dimension, TextureUsages::STORAGE_BINDING)
+        }
+        wgpu::BindingType::Texture { view_dimension, .. } => {
+            (view_dimension, TextureUsages::TEXTURE_BINDING)
+        }
+        _ => unreachable!("a view is bound to a texture slot"),
+    };
+    let (first_slice, slices) = match dimension {
+        Dimension::D3 => (0, 1),
+        Dimension::D1 | Dimension::D2 => (first_slice, 1),
+        Dimension::Cube => (first_slice, 6),
+        Dimension::D2Array | Dimension::CubeArray => (first_slice, slices),
+    };
+    image.create_view(&wgpu::TextureViewDescriptor {
+        format: format::texture_format(format),
+        dimension: Some(dimension),
+        usage: Some(usage),
+        base_mip_level: first_mip,
+        mip_level_count: Some(mips),
+        base_array_layer: first_slice,
+        array_layer_count: Some(slices),
+        ..Default::default()
+    })
+}

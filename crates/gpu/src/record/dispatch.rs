@@ -1,0 +1,248 @@
+//! Records a dispatch. Once its pipeline and bind group exist, this allocates nothing.
+
+use groupshared_backend::{
+    Binding, BufferView, Groups, HostBinding, HostTexture, Result, TextureView,
+};
+use smallvec::SmallVec;
+
+use super::bind_groups::{Entry, Part, Span};
+use super::{RING_ALIGNMENT, Recorder};
+use crate::buffer::GpuBuffer;
+use crate::context::Context;
+use crate::kernel::{GpuKernel, Pipeline};
+use crate::sampler::HardwareSampler;
+use crate::shader::{Content, Fit, MAX_GROUPS, Shape, declared_rows};
+use crate::texture::{GpuTexture, mip_mask};
+
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    kernel: &'a GpuKernel,
+    pipeline: &'a Pipeline,
+    bindings: &'a [Binding<'a>],
+}
+
+impl<'a> Call<'a> {
+    /// Each view of a texture, with whether it is in the twin and whether it is written.
+    fn textures(self) -> impl Iterator<Item = (&'a TextureView<'a>, bool, bool)> {
+        self.bindings.iter().enumerate().filter_map(move |(index, binding)| {
+            let Binding::Texture(view) = binding else { return None };
+            let in_twin = matches!(self.pipeline.variant.shapes[index], Shape::Storage { .. });
+            let used = &self.kernel.usage.resources[index];
+            Some((view, in_twin, used.stored || used.atomic.is_some()))
+        })
+    }
+
+    /// The bytes that a slot takes from the ring.
+    fn constant_bytes(self, content: Content) -> usize {
+        let Self { kernel, pipeline, bindings } = self;
+        match content {
+            Content::Parameters => pipeline.variant.parameter_rows() as usize * 16,
+            Content::Resource(index) => match bindings.get(index) {
+                None => pipeline.variant.prelude.parameter_size(&kernel.module),
+                Some(Binding::Constants(_)) => self.declared_bytes(index),
+                Some(_) => 0,
+            },
+            Content::Counter(_) => 0,
+        }
+    }
+
+    fn declared_bytes(self, index: usize) -> usize {
+        declared_rows(&self.kernel.module.resources.as_slice()[index]) as usize * 16
+    }
+}
+
+impl Recorder {
+    pub fn dispatch(
+        &mut self,
+        kernel: &GpuKernel,
+        pipeline: &Pipeline,
+        bindings: &[Binding<'_>],
+        groups: Groups<'_>,
+    ) -> Result<()> {
+        let call = Call { kernel, pipeline, bindings };
+        for (view, in_twin, _) in call.textures() {
+            let (texture, mips) =
+                (GpuTexture::of(view.texture), mip_mask(view.first_mip, view.mips));
+            if in_twin {
+                self.refresh_twin(texture, mips)?
+            } else {
+                self.refresh_image(texture, mips)?
+            }
+        }
+        match groups {
+            Groups::Direct(counts) => {
+                let starts = |axis: usize| (0..counts[axis]).step_by(MAX_GROUPS as usize);
+                for first in starts(2)
+                    .flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])))
+                {
+                    let [x, y, z] =
+                        [0, 1, 2].map(|axis| (counts[axis] - first[axis]).min(MAX_GROUPS));
+                    self.bind(call, first)?.dispatch_workgroups(x, y, z);
+                }
+            }
+            Groups::Indirect { buffer, offset } => {
+                let arguments = self.checked_arguments(buffer, offset)?;
+                self.bind(call, [0; 3])?
+                    .dispatch_workgroups_indirect(&GpuBuffer::of(&arguments).raw, 0);
+            }
+        }
+        for (view, in_twin, written) in call.textures() {
+            let texture = GpuTexture::of(view.texture);
+            let written = if written { mip_mask(view.first_mip, view.mips) } else { 0 };
+            if in_twin { self.used_twin(texture, written)? } else { texture.wrote_image(written) }
+        }
+        Ok(())
+    }
+
+    /// Sets the pipeline and its bind group in the open pass.
+    fn bind(
+        &mut self,
+        call: Call<'_>,
+        first_group: [u32; 3],
+    ) -> Result<&mut wgpu::ComputePass<'static>> {
+        let slots = &call.pipeline.slots;
+        let bytes = |content| call.constant_bytes(content).next_multiple_of(RING_ALIGNMENT);
+        self.reserve_constants(slots.iter().map(|slot| bytes(slot.content)).sum())?;
+
+        let (context, ring) = (self.context.clone(), self.ring.clone());
+        let mut entries = SmallVec::<[Entry<'_>; 24]>::new();
+        let mut offsets = SmallVec::<[u32; 16]>::new();
+        for slot in slots {
+            let mut entry = match call.constant_bytes(slot.content) {
+                0 => bound_entry(&context, call, slot.content)?,
+                size => {
+                    let (offset, space) = self.allocate_constants(size);
+                    write_constants(&context, call, slot.content, first_group, space);
+                    Entry::Buffer(
+                        GpuBuffer::of(&ring),
+                        Span { offset: offset as u64, size: size as u64 },
+                    )
+                }
+            };
+            if let wgpu::BindingType::Buffer { has_dynamic_offset: true, .. } = slot.ty
+                && let Entry::Buffer(_, span) = &mut entry
+            {
+                offsets.push(std::mem::take(&mut span.offset) as u32);
+            }
+            entries.push(entry);
+        }
+        let group = self.bind_groups.get(&context, call.pipeline, &entries)?;
+
+        self.weight += 1;
+        let pass = self.pass();
+        if std::mem::replace(&mut pass.pipeline, call.pipeline.identity.id)
+            != call.pipeline.identity.id
+        {
+            pass.raw.set_pipeline(&call.pipeline.raw);
+        }
+        pass.raw.set_bind_group(0, &group, &offsets);
+        Ok(&mut pass.raw)
+    }
+}
+
+/// What a slot holds that takes nothing from the ring.
+fn bound_entry<'a>(context: &Context, call: Call<'a>, content: Content) -> Result<Entry<'a>> {
+    let (Content::Resource(index) | Content::Counter(index)) = content else {
+        unreachable!("the parameters are in the ring")
+    };
+    let shape = call.pipeline.variant.shapes[index];
+    Ok(match call.bindings[index] {
+        Binding::Buffer(BufferView { counter: Some(counter), .. })
+            if content == Content::Counter(index) =>
+        {
+            Entry::Buffer(GpuBuffer::of(counter), Span { offset: 0, size: 4 })
+        }
+        Binding::Buffer(view) if shape == Shape::Uniform => {
+            let size = call.declared_bytes(index) as u64;
+            Entry::Buffer(GpuBuffer::of(view.buffer), Span { offset: view.offset, size })
+        }
+        Binding::Buffer(view) => {
+            let start = lead(context, &view);
+            let size = (start + view.size).next_multiple_of(4);
+            if size > context.limits.max_storage_buffer_binding_size {
+                let name = &call.kernel.module.resources.as_slice()[index].name;
+                return Err(groupshared_backend::Error::Unsupported(format!(
+                    "the view bound to `{name}` is too large for {} unless it starts at a multiple of {} bytes",
+                    context.info.name, context.limits.min_storage_buffer_offset_alignment,
+                )));
+            }
+            Entry::Buffer(GpuBuffer::of(view.buffer), Span { offset: view.offset - start, size })
+        }
+        Binding::Texture(view) if matches!(shape, Shape::Storage { .. }) => {
+            let twin = GpuBuffer::of(GpuTexture::of(view.texture).twin(context)?);
+            Entry::Buffer(twin, Span { offset: 0, size: twin.raw.size() })
+        }
+        Binding::Texture(TextureView { texture, format, first_mip, mips, first_slice, slices }) => {
+            Entry::View(
+                GpuTexture::of(texture),
+                Part { format, first_mip, mips, first_slice, slices },
+            )
+        }
+        Binding::Sampler(desc) => {
+            let gradients = call.kernel.usage.resources[index].gradients;
+            Entry::Sampler(HardwareSampler::new(desc, gradients, context.features).0)
+        }
+        Binding::Null | Binding::Constants(_) => unreachable!("these have no slot of their own"),
+    })
+}
+
+/// How far a view starts after the last place where the driver can bind.
+fn lead(context: &Context, view: &BufferView<'_>) -> u64 {
+    view.offset % u64::from(context.limits.min_storage_buffer_offset_alignment)
+}
+
+fn write_constants(
+    context: &Context,
+    call: Call<'_>,
+    content: Content,
+    first: [u32; 3],
+    out: &mut [u8],
+) {
+    let Call { kernel, pipeline, bindings } = call;
+    match content {
+        Content::Resource(index) => match bindings.get(index) {
+            Some(Binding::Constants(bytes)) => {
+                let size = bytes.len().min(out.len());
+                out[..size].copy_from_slice(&bytes[..size]);
+            }
+            _ => {
+                let describe = |index: usize| host_binding(&bindings[index]);
+                pipeline.variant.prelude.write_parameters(&kernel.module, describe, out);
+            }
+        },
+        Content::Parameters | Content::Counter(_) => {
+            let measures =
+                bindings.iter().zip(&pipeline.variant.shapes).filter_map(|pair| match pair {
+                    (Binding::Buffer(view), Shape::Storage { fit: Fit::Measured, .. }) => {
+                        let start = lead(context, view);
+                        Some([start as u32, (start + view.size) as u32, 0, 0])
+                    }
+                    _ => None,
+                });
+            let rows = std::iter::once([first[0], first[1], first[2], 0]).chain(measures);
+            for (row, out) in rows.zip(out.chunks_mut(16)) {
+                out.copy_from_slice(bytemuck::bytes_of(&row));
+            }
+        }
+    }
+}
+
+/// A texture or sampler as the prelude wants it described.
+fn host_binding(binding: &Binding<'_>) -> HostBinding {
+    match *binding {
+        Binding::Texture(TextureView { texture, format, first_mip, mips, first_slice, slices }) => {
+            let layout = GpuTexture::of(texture).layout;
+            HostBinding::Texture(HostTexture {
+                memory: 0,
+                layout,
+                format,
+                first_mip,
+                mips,
+                first_slice,
+                slices,
+            })
+        }
+        Binding::Sampler(desc) => HostBinding::Sampler(*desc),
+        _ => HostBinding::Null,
+    }
+}

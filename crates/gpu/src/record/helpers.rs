@@ -1,0 +1,139 @@
+//! The device's own kernels, and the scratch memory that they work in.
+
+use std::sync::Arc;
+
+use groupshared_backend::{Binding, Buffer, BufferView, Error, Groups, KernelOptions, Result};
+use groupshared_hlsl::{Options, Source};
+use groupshared_ir::RegisterClass;
+
+use super::{PIECE, Recorder};
+use crate::buffer::GpuBuffer;
+use crate::kernel::GpuKernel;
+
+#[derive(Default)]
+pub(super) struct Helpers {
+    kernels: [Option<Arc<GpuKernel>>; 2],
+    scratch: [Option<Buffer>; 3],
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Helper {
+    CopyBytes,
+    CheckArguments,
+}
+
+/// Commands run in order, so one buffer serves for each use.
+#[derive(Clone, Copy)]
+pub(super) enum Scratch {
+    Transit,
+    Pattern,
+    Arguments,
+}
+
+/// A box of bytes in a buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Strided<'a> {
+    pub buffer: &'a Buffer,
+    pub offset: u64,
+    pub row_pitch: u32,
+    pub slice_pitch: u32,
+}
+
+impl<'a> Strided<'a> {
+    /// One row, or the same row again and again.
+    pub fn row(buffer: &'a Buffer, offset: u64) -> Self {
+        Self { buffer, offset, row_pitch: 0, slice_pitch: 0 }
+    }
+
+    /// A view that any driver can bind and that holds a box of this size, and the box within it.
+    fn view(self, [bytes, rows, slices]: [u32; 3]) -> (BufferView<'a>, [u32; 3]) {
+        let Self { buffer, offset, row_pitch, slice_pitch } = self;
+        let lead = (offset % 256) as u32;
+        let end = lead + bytes + (rows - 1) * row_pitch + (slices - 1) * slice_pitch;
+        let (offset, size) = (offset - u64::from(lead), end.next_multiple_of(4).into());
+        (
+            BufferView { buffer, offset, size, format: None, counter: None },
+            [lead, row_pitch, slice_pitch],
+        )
+    }
+}
+
+impl Helpers {
+    pub fn release_scratch(&mut self) {
+        self.scratch = Default::default();
+    }
+}
+
+impl Recorder {
+    pub(super) fn scratch(&mut self, role: Scratch, size: u64) -> Result<Buffer> {
+        let kept = &mut self.helpers.scratch[role as usize];
+        match kept {
+            Some(buffer) if GpuBuffer::of(buffer).raw.size() >= size => Ok(buffer.clone()),
+            _ if size > PIECE => GpuBuffer::create(&self.context, size),
+            _ => {
+                Ok(kept.insert(GpuBuffer::create(&self.context, size.next_power_of_two())?).clone())
+            }
+        }
+    }
+
+    /// Copies bytes, rows and slices at any alignment, between different buffers. With a `period`,
+    /// each row repeats that many bytes, which the source follows with their first three.
+    pub(super) fn copy_bytes(
+        &mut self,
+        from: Strided<'_>,
+        to: Strided<'_>,
+        size: [u32; 3],
+        period: Option<u32>,
+    ) -> Result<()> {
+        let [bytes, rows, slices] = size;
+        let (from, from_box) = from.view([period.map_or(bytes, |period| period + 3), rows, slices]);
+        let (to, to_box) = to.view(size);
+        let [a, b, c] = from_box;
+        let [d, e, f] = to_box;
+        let arguments = [a, b, c, period.unwrap_or(u32::MAX), d, e, f, bytes];
+        // A row may start anywhere in its first word.
+        let groups = [(bytes + 3).div_ceil(4).div_ceil(64), rows, slices];
+        self.run_helper(Helper::CopyBytes, from, to, &arguments, groups)
+    }
+
+    /// Arguments that cannot ask for too much, in a buffer that no dispatch can have bound.
+    pub(super) fn checked_arguments(&mut self, buffer: &Buffer, offset: u64) -> Result<Buffer> {
+        let checked = self.scratch(Scratch::Arguments, 12)?;
+        let (from, from_box) = Strided::row(buffer, offset).view([12, 1, 1]);
+        let (to, _) = Strided::row(&checked, 0).view([12, 1, 1]);
+        self.run_helper(Helper::CheckArguments, from, to, &from_box, [1; 3])?;
+        Ok(checked)
+    }
+
+    fn run_helper(
+        &mut self,
+        helper: Helper,
+        from: BufferView<'_>,
+        to: BufferView<'_>,
+        arguments: &[u32],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let kernel = self.helper(helper)?;
+        let resources = kernel.module.resources.as_slice();
+        let bindings = [0, 1, 2].map(|index| match resources[index].register.class {
+            RegisterClass::Constants => Binding::Constants(bytemuck::cast_slice(arguments)),
+            RegisterClass::UnorderedAccess => Binding::Buffer(to),
+            _ => Binding::Buffer(from),
+        });
+        let groups = Groups::Direct(groups);
+        let pipeline = kernel.pipeline(&self.context, &bindings, groups)?;
+        self.dispatch(&kernel, &pipeline, &bindings, groups)
+    }
+
+    fn helper(&mut self, helper: Helper) -> Result<Arc<GpuKernel>> {
+        let kept = &mut self.helpers.kernels[helper as usize];
+        if let Some(kernel) = kept {
+            return Ok(kernel.clone());
+        }
+        let source = Source::from_text("helpers.hlsl", include_str!("helpers.hlsl"));
+        let _ = (source, Options::default());
+        let module = None.ok_or(Error::Internal("the front end is not linked yet".into()))?;
+        let kernel = GpuKernel::new(&self.context, Arc::new(module), &KernelOptions::default())?;
+        Ok(kept.insert(Arc::new(kernel)).clone())
+    }
+}

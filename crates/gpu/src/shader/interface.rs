@@ -1,0 +1,85 @@
+//! What a shader is specialised for, and what it then asks a dispatch to bind.
+
+use groupshared_ir::{Format, Resource, ResourceKind};
+use smallvec::SmallVec;
+
+/// Everything about a dispatch that its code depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub prelude: groupshared_prelude::Key,
+    /// One for each resource of the kernel.
+    pub shapes: SmallVec<[Shape; 16]>,
+    /// Whether this is a part of a larger dispatch, whose first group is in the parameters.
+    pub split: bool,
+}
+
+/// How a resource reaches the shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Null,
+    /// A buffer view of no bytes. Unlike a null one, it may have a counter.
+    Empty,
+    /// A constant buffer of exactly the declared size.
+    Uniform,
+    Storage {
+        fit: Fit,
+        writable: bool,
+        /// For a typed buffer or an emulated texture.
+        texel_bytes: Option<u8>,
+    },
+    SampledImage {
+        /// The format has no alpha, so a guarded load out of range must supply the 1.
+        implied_alpha: bool,
+    },
+    StorageImage(Format),
+    Sampler,
+}
+
+/// How a buffer view lies in the range that is bound for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fit {
+    /// The two are the same.
+    Exact,
+    /// The two are the same, and a raw view is known to be whole rows of 16 bytes.
+    Rows,
+    /// The driver cannot bind where the view starts or ends, so the parameters say where it does.
+    Measured,
+}
+
+impl Variant {
+    /// The row of the parameters that holds the start and end of a [`Fit::Measured`] view. Row 0
+    /// holds the first group and a zero.
+    pub fn parameter_row(&self, resource: usize) -> u32 {
+        let is_measured =
+            |shape: &&Shape| matches!(shape, Shape::Storage { fit: Fit::Measured, .. });
+        1 + self.shapes[..resource].iter().filter(is_measured).count() as u32
+    }
+
+    pub fn parameter_rows(&self) -> u32 {
+        self.parameter_row(self.shapes.len())
+    }
+}
+
+/// One binding of the shader's only bind group.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub binding: u32,
+    pub content: Content,
+    pub ty: wgpu::BindingType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Content {
+    /// The index after the kernel's last resource stands for the prelude's constants.
+    Resource(usize),
+    Counter(usize),
+    Parameters,
+}
+
+/// The rows of 16 bytes that a constant buffer is declared with.
+pub(crate) fn declared_rows(resource: &Resource) -> u32 {
+    match &resource.kind {
+        ResourceKind::Constants { layout, .. } => layout.size.div_ceil(16).max(1),
+        _ => 0,
+    }
+}

@@ -1,0 +1,268 @@
+//! Operators and mathematical functions, with Direct3D's results where naga's differ.
+
+use groupshared_ir::{BinaryOp, Scalar, Type, UnaryOp};
+use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math, Statement as S};
+
+use super::Lowering;
+use super::builder::{Draft, Val, Vals, integer};
+use crate::shader::range::Range;
+use crate::shader::spirv::PRECISE_FUNCTION;
+use crate::shader::target::Language;
+
+/// A float operation that rounds once.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Rounded {
+    Binary(Op),
+    Fma,
+}
+
+impl Lowering<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, value: Val) -> Val {
+        let fun = match op {
+            UnaryOp::Negate => return self.negate(value),
+            UnaryOp::Not => return self.not(value),
+            UnaryOp::Saturate => return self.saturate(value),
+            UnaryOp::Frac => return self.frac(value),
+            UnaryOp::Tanh => return self.tanh(value),
+            UnaryOp::F32ToF16 => return self.f32_to_f16(value),
+            UnaryOp::F16ToF32 => return self.f16_to_f32(value),
+            UnaryOp::Abs => Math::Abs,
+            UnaryOp::Floor => Math::Floor,
+            UnaryOp::Ceil => Math::Ceil,
+            UnaryOp::Trunc => Math::Trunc,
+            UnaryOp::Round => Math::Round,
+            UnaryOp::Sqrt => Math::Sqrt,
+            UnaryOp::Rsqrt => Math::InverseSqrt,
+            UnaryOp::Exp2 => Math::Exp2,
+            UnaryOp::Log2 => Math::Log2,
+            UnaryOp::Sin => Math::Sin,
+            UnaryOp::Cos => Math::Cos,
+            UnaryOp::Tan => Math::Tan,
+            UnaryOp::Asin => Math::Asin,
+            UnaryOp::Acos => Math::Acos,
+            UnaryOp::Atan => Math::Atan,
+            UnaryOp::Sinh => Math::Sinh,
+            UnaryOp::Cosh => Math::Cosh,
+            UnaryOp::CountBits => Math::CountOneBits,
+            UnaryOp::ReverseBits => Math::ReverseBits,
+            UnaryOp::FirstBitHigh => Math::FirstLeadingBit,
+            UnaryOp::FirstBitLow => Math::FirstTrailingBit,
+        };
+        self.math(fun, &[value])
+    }
+
+    /// `right` holds what is known of `b`, for each component.
+    pub(super) fn binary(&mut self, op: BinaryOp, a: Val, b: Val, right: &[Range]) -> Val {
+        let scalar = a.ty.scalar;
+        let op = match op {
+            BinaryOp::Divide | BinaryOp::Remainder if scalar.is_integer() => {
+                return self.divide(op == BinaryOp::Remainder, a, b, right);
+            }
+            BinaryOp::Remainder => {
+                let quotient = self.arithmetic(Op::Divide, a, b);
+                let whole = self.math(Math::Trunc, &[quotient]);
+                let multiple = self.arithmetic(Op::Multiply, b, whole);
+                return self.arithmetic(Op::Subtract, a, multiple);
+            }
+            BinaryOp::Add => return self.arithmetic(Op::Add, a, b),
+            BinaryOp::Subtract => return self.arithmetic(Op::Subtract, a, b),
+            BinaryOp::Multiply => return self.arithmetic(Op::Multiply, a, b),
+            BinaryOp::Divide => return self.arithmetic(Op::Divide, a, b),
+            BinaryOp::Min => return self.extreme(Math::Min, a, b),
+            BinaryOp::Max => return self.extreme(Math::Max, a, b),
+            BinaryOp::Pow => {
+                let logarithm = self.math(Math::Log2, &[a]);
+                let exponent = self.arithmetic(Op::Multiply, b, logarithm);
+                return self.math(Math::Exp2, &[exponent]);
+            }
+            BinaryOp::Atan2 => return self.math(Math::Atan2, &[a, b]),
+            BinaryOp::ShiftLeft => return self.shift(Op::ShiftLeft, a, b, right),
+            BinaryOp::ShiftRight => return self.shift(Op::ShiftRight, a, b, right),
+            // naga's `!=` is false of NaN in SPIR-V.
+            BinaryOp::NotEqual if scalar.is_float() => {
+                let equal = self.op(Op::Equal, a, b);
+                return self.not(equal);
+            }
+            BinaryOp::And => Op::And,
+            BinaryOp::Or => Op::InclusiveOr,
+            BinaryOp::Xor if scalar == Scalar::Bool => Op::NotEqual,
+            BinaryOp::Xor => Op::ExclusiveOr,
+            BinaryOp::Equal => Op::Equal,
+            BinaryOp::NotEqual => Op::NotEqual,
+            BinaryOp::Less => Op::Less,
+            BinaryOp::LessEqual => Op::LessEqual,
+            BinaryOp::Greater => Op::Greater,
+            BinaryOp::GreaterEqual => Op::GreaterEqual,
+        };
+        self.op(op, a, b)
+    }
+
+    pub(super) fn multiply_add(&mut self, operands: [Val; 3]) -> Val {
+        // A driver may split an unmarked `fma`.
+        let must_fuse = operands[0].ty.scalar == Scalar::F64 && self.target.is_spirv();
+        match self.precise || must_fuse {
+            true => self.precisely(Rounded::Fma, &operands),
+            false => self.rounded(Rounded::Fma, &operands),
+        }
+    }
+
+    pub(super) fn dot(&mut self, a: Val, b: Val) -> Val {
+        if !self.precise && a.ty.components > 1 {
+            return Val { ty: a.ty.with_components(1), ..self.math(Math::Dot, &[a, b]) };
+        }
+        let products = self.arithmetic(Op::Multiply, a, b);
+        let products = self.components(products);
+        products[1..].iter().fold(products[0], |sum, &next| self.arithmetic(Op::Add, sum, next))
+    }
+
+    fn arithmetic(&mut self, op: Op, a: Val, b: Val) -> Val {
+        match self.precise && a.ty.scalar.is_float() {
+            true => self.precisely(Rounded::Binary(op), &[a, b]),
+            false => self.op(op, a, b),
+        }
+    }
+
+    fn rounded(&mut self, operation: Rounded, operands: &[Val]) -> Val {
+        match operation {
+            Rounded::Binary(op) => self.op(op, operands[0], operands[1]),
+            Rounded::Fma => self.math(Math::Fma, operands),
+        }
+    }
+
+    /// An operation that the driver can neither fuse nor reassociate with its neighbours.
+    fn precisely(&mut self, operation: Rounded, operands: &[Val]) -> Val {
+        let ty = operands[0].ty;
+        if !self.target.is_spirv() {
+            // No compiler sees through an exclusive or with a zero that it reads from memory.
+            let operands: Vals = operands.iter().map(|&operand| self.obscure(operand)).collect();
+            let result = self.rounded(operation, &operands);
+            return self.obscure(result);
+        }
+        let function = match self.precise_functions.get(&(operation, ty)) {
+            Some(&function) => function,
+            None => self.precise_function(operation, ty, operands.len() as u32),
+        };
+        let expr = self.declare(E::CallResult(function));
+        let arguments = operands.iter().map(|operand| operand.expr).collect();
+        self.push(S::Call { function, arguments, result: Some(expr) });
+        Val { expr, ty }
+    }
+
+    fn obscure(&mut self, value: Val) -> Val {
+        let row = self.parameter_row(0);
+        let zero = self.component(row, 3);
+        let mut words = self.disassemble(value);
+        words.iter_mut().for_each(|word| *word = self.op(Op::ExclusiveOr, *word, zero));
+        self.assemble(value.ty, &words)
+    }
+
+    fn precise_function(
+        &mut self,
+        operation: Rounded,
+        ty: Type,
+        arity: u32,
+    ) -> naga::Handle<naga::Function> {
+        let caller = std::mem::replace(&mut self.draft, Draft::named(PRECISE_FUNCTION));
+        let operands: Vals = (0..arity).map(|_| self.argument(ty, None)).collect();
+        let result = self.rounded(operation, &operands);
+        self.push(S::Return { value: Some(result.expr) });
+        let returned = naga::FunctionResult { ty: self.type_of(ty), binding: None };
+        self.draft.function.result = Some(returned);
+        let function = self.finish_function(caller);
+        let function = self.out.functions.append(function, naga::Span::UNDEFINED);
+        self.precise_functions.insert((operation, ty), function);
+        function
+    }
+
+    fn negate(&mut self, value: Val) -> Val {
+        if value.ty.scalar.is_unsigned() {
+            let zero = self.filled(value.ty, 0);
+            return self.op(Op::Subtract, zero, value);
+        }
+        self.val(value.ty, E::Unary { op: naga::UnaryOperator::Negate, expr: value.expr })
+    }
+
+    /// `min` or `max`. Only WGSL leaves open what these make of NaN.
+    fn extreme(&mut self, fun: Math, a: Val, b: Val) -> Val {
+        let mut result = self.math(fun, &[a, b]);
+        if a.ty.scalar.is_float() && self.target.language == Language::Wgsl {
+            for (operand, other) in [(a, b), (b, a)] {
+                let is_nan = self.is_nan(operand);
+                result = self.select(is_nan, other, result);
+            }
+        }
+        result
+    }
+
+    fn saturate(&mut self, value: Val) -> Val {
+        let result = self.math(Math::Saturate, &[value]);
+        if self.target.language != Language::Wgsl {
+            return result;
+        }
+        let (is_nan, zero) = (self.is_nan(value), self.filled(value.ty, 0));
+        self.select(is_nan, zero, result)
+    }
+
+    fn frac(&mut self, value: Val) -> Val {
+        let below_one = match value.ty.scalar {
+            Scalar::F16 => 0x3bff,
+            Scalar::F32 => 0x3f7f_ffff,
+            _ => 0x3fef_ffff_ffff_ffff,
+        };
+        let fraction = self.math(Math::Fract, &[value]);
+        let below_one = self.filled(value.ty, below_one);
+        let reached_one = self.op(Op::Greater, fraction, below_one);
+        self.select(reached_one, below_one, fraction)
+    }
+
+    /// Drivers divide two exponentials, which overflow long after the result has reached 1.
+    fn tanh(&mut self, value: Val) -> Val {
+        let limit = if value.ty.scalar == Scalar::F16 { 5.0 } else { 10.0 };
+        let mut result = self.math(Math::Tanh, &[value]);
+        for (beyond, sign) in [(Op::Greater, 1.0), (Op::Less, -1.0)] {
+            let [limit, one] = [limit * sign, sign].map(|x| self.float(value.ty, x));
+            let is_beyond = self.op(beyond, value, limit);
+            result = self.select(is_beyond, one, result);
+        }
+        result
+    }
+
+    fn shift(&mut self, op: Op, value: Val, count: Val, known: &[Range]) -> Val {
+        let last_bit = value.ty.scalar.size() * 8 - 1;
+        let mut count = self.convert(count, Scalar::U32);
+        if known.iter().any(|range| range.max > last_bit) {
+            count = self.op_with(Op::And, count, last_bit);
+        }
+        self.op(op, value, count)
+    }
+
+    fn divide(&mut self, remainder: bool, a: Val, b: Val, divisor: &[Range]) -> Val {
+        let op = if remainder { Op::Modulo } else { Op::Divide };
+        let scalar = a.ty.scalar;
+        if divisor.iter().all(|range| range.min > 0 && (scalar.is_unsigned() || range.is_natural()))
+        {
+            return self.op(op, a, b);
+        }
+        if scalar.is_unsigned() {
+            return self.divide_unsigned(op, a, b);
+        }
+        let [dividend, divisor] = [a, b].map(|value| {
+            let magnitude = self.math(Math::Abs, &[value]);
+            self.bitcast(magnitude, integer(scalar.size(), false))
+        });
+        let magnitude = self.divide_unsigned(op, dividend, divisor);
+        let negated = self.negate(magnitude);
+        let sign = if remainder { a } else { self.op(Op::ExclusiveOr, a, b) };
+        let is_negative = self.op_with(Op::Less, sign, 0);
+        let result = self.select(is_negative, negated, magnitude);
+        self.bitcast(result, scalar)
+    }
+
+    fn divide_unsigned(&mut self, op: Op, a: Val, b: Val) -> Val {
+        let [one, all_ones] = [1, u64::MAX].map(|bits| self.filled(a.ty, bits));
+        let divisor = self.math(Math::Max, &[b, one]);
+        let result = self.op(op, a, divisor);
+        let by_zero = self.op_with(Op::Equal, b, 0);
+        self.select(by_zero, all_ones, result)
+    }
+}

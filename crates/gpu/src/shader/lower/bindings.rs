@@ -1,0 +1,134 @@
+//! The global variables that stand for resources, and the slots that they are bound to.
+
+use groupshared_ir::{Handle, Resource, Scalar, Type};
+use naga::{AddressSpace, Expression as E, StorageAccess};
+
+use super::Lowering;
+use super::builder::{Expr, Val, naga_scalar};
+use crate::shader::interface::{Content, Shape, Slot, declared_rows};
+
+/// The element type of one declaration of a buffer.
+///
+/// SPIR-V may declare a binding many times, so there each access picks the lens that suits it.
+/// Other languages have one lens for each buffer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Lens {
+    Plain(Type),
+    Atomic(Scalar),
+}
+
+impl Lens {
+    pub const WORD: Self = Self::words(1);
+    pub const ROW: Self = Self::words(4);
+
+    pub const fn words(count: u8) -> Self {
+        Self::Plain(Type::new(Scalar::U32, count))
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Plain(ty) => ty,
+            Self::Atomic(scalar) => Type::new(scalar, 1),
+        }
+    }
+}
+
+pub(super) fn buffer_binding(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
+    wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+impl Lowering<'_> {
+    pub(super) fn shape(&self, resource: Handle<Resource>) -> Shape {
+        self.variant.shapes.get(resource.index()).copied().unwrap_or(Shape::Uniform)
+    }
+
+    /// Resources keep their index. Counters come after them, and the parameters last.
+    fn binding_number(&self, content: Content) -> u32 {
+        let resources = &self.usage.resources;
+        let counters_before = |end: usize| resources[..end].iter().filter(|r| r.counted).count();
+        let number = match content {
+            Content::Resource(index) => index,
+            Content::Counter(index) => resources.len() + counters_before(index),
+            Content::Parameters => resources.len() + counters_before(resources.len()),
+        };
+        number as u32
+    }
+
+    /// Attaches a global to its slot. Further globals of a slot go in group 1, for the SPIR-V
+    /// writer to fold back.
+    pub(super) fn bind(
+        &mut self,
+        global: naga::Handle<naga::GlobalVariable>,
+        content: Content,
+        ty: wgpu::BindingType,
+    ) {
+        let binding = self.binding_number(content);
+        let place = if self.slots.iter().any(|slot| slot.binding == binding) {
+            self.aliases.push(binding);
+            naga::ResourceBinding { group: 1, binding: self.aliases.len() as u32 - 1 }
+        } else {
+            self.slots.push(Slot { binding, content, ty });
+            naga::ResourceBinding { group: 0, binding }
+        };
+        self.out.global_variables[global].binding = Some(place);
+    }
+
+    /// A pointer to a buffer, as an array of `lens`.
+    pub(super) fn buffer(&mut self, content: Content, lens: Lens) -> Expr {
+        let global = match self.buffers.get(&(content, lens)) {
+            Some(&global) => global,
+            None => self.declare_buffer(content, lens),
+        };
+        self.expr(E::GlobalVariable(global))
+    }
+
+    fn declare_buffer(
+        &mut self,
+        content: Content,
+        lens: Lens,
+    ) -> naga::Handle<naga::GlobalVariable> {
+        let resources = self.module.resources.as_slice();
+        // A count of rows makes it a uniform buffer.
+        let (name, rows, writable, coherent) = match content {
+            Content::Parameters => ("dispatch".into(), self.variant.parameter_rows(), false, false),
+            Content::Counter(index) => {
+                (format!("{}_counter", resources[index].name), 0, true, false)
+            }
+            Content::Resource(index) => {
+                let resource = &resources[index];
+                match self.shape(Handle::new(index)) {
+                    Shape::Storage { writable, .. } => {
+                        (resource.name.clone(), 0, writable, writable && resource.coherent)
+                    }
+                    _ => (resource.name.clone(), declared_rows(resource), false, false),
+                }
+            }
+        };
+        let (space, ty) = if rows > 0 {
+            (AddressSpace::Uniform, wgpu::BufferBindingType::Uniform)
+        } else {
+            let mut access = StorageAccess::LOAD;
+            access.set(StorageAccess::STORE, writable);
+            let ty = wgpu::BufferBindingType::Storage { read_only: !writable };
+            (AddressSpace::Storage { access }, ty)
+        };
+        let element = match lens {
+            Lens::Plain(ty) => self.type_of(ty),
+            Lens::Atomic(scalar) => self.intern(naga::TypeInner::Atomic(naga_scalar(scalar))),
+        };
+        let array = self.array_of(element, rows);
+        let global = self.global(&name, space, array);
+        let decorations = &mut self.out.global_variables[global].memory_decorations;
+        decorations.set(naga::MemoryDecorations::COHERENT, coherent);
+        self.bind(global, content, buffer_binding(ty));
+        self.buffers.insert((content, lens), global);
+        global
+    }
+
+    /// A `uint4` of the dispatch's parameters.
+    pub(super) fn parameter_row(&mut self, row: u32) -> Val {
+        let base = self.buffer(Content::Parameters, Lens::ROW);
+        let pointer = self.expr(E::AccessIndex { base, index: row });
+        self.load(Lens::ROW.ty(), pointer)
+    }
+}

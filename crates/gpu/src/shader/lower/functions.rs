@@ -1,0 +1,190 @@
+//! Functions, calls, and the entry point with its system values.
+
+use groupshared_ir::{Builtin, Function, Handle, Type, Value};
+use naga::{BinaryOperator as Op, BuiltIn, Expression as E, Span, Statement as S};
+
+use super::Lowering;
+use super::builder::{Draft, Val, Vals};
+
+const UINT3: Type = Type::U32.with_components(3);
+
+impl Draft {
+    pub(super) fn named(name: &str) -> Self {
+        let function = naga::Function { name: Some(name.to_owned()), ..Default::default() };
+        Self { function, ..Self::default() }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn function(&mut self, handle: Handle<Function>) {
+        let function = &self.module.functions[handle];
+        let is_entry = handle == self.module.entry;
+        self.current = handle;
+        self.values = vec![None; function.values.len()];
+        self.draft = Draft::named(&function.name);
+        for &parameter in &function.parameters {
+            self.values[parameter.index()] =
+                Some(self.argument(function.values[parameter].ty, None));
+        }
+        let result = self.result_type(&function.results);
+        self.draft.function.result = result.map(|ty| naga::FunctionResult { ty, binding: None });
+        if is_entry {
+            self.store_builtins();
+            self.initialise_global_variables();
+        }
+        self.statements(&function.body);
+        if !self.has_jumped() {
+            let zeros: Vals = function.results.iter().map(|&ty| self.filled(ty, 0)).collect();
+            self.return_values(&zeros);
+        }
+
+        let function = self.finish_function(Draft::default());
+        if !is_entry {
+            self.functions[handle.index()] =
+                Some(self.out.functions.append(function, Span::UNDEFINED));
+            return;
+        }
+        let flat_size = [self.module.threads_per_group(), 1, 1];
+        self.out.entry_points.push(naga::EntryPoint {
+            name: self.module.name.clone(),
+            stage: naga::ShaderStage::Compute,
+            early_depth_test: None,
+            workgroup_size: if self.is_flat() { flat_size } else { self.module.group_size },
+            workgroup_size_overrides: None,
+            function,
+            mesh_info: None,
+            task_payload: None,
+            incoming_ray_payload: None,
+        });
+    }
+
+    /// Ends the function being written, and goes on with `next`.
+    pub(super) fn finish_function(&mut self, next: Draft) -> naga::Function {
+        let Draft { function, block, loop_hints, .. } = std::mem::replace(&mut self.draft, next);
+        self.loop_hints.extend(loop_hints);
+        naga::Function { body: block, ..function }
+    }
+
+    pub(super) fn argument(&mut self, ty: Type, builtin: Option<BuiltIn>) -> Val {
+        let binding = builtin.map(naga::Binding::BuiltIn);
+        let argument = naga::FunctionArgument { name: None, ty: self.type_of(ty), binding };
+        let arguments = &mut self.draft.function.arguments;
+        arguments.push(argument);
+        let index = arguments.len() as u32 - 1;
+        self.val(ty, E::FunctionArgument(index))
+    }
+
+    /// Several results travel as a struct.
+    fn result_type(&mut self, results: &[Type]) -> Option<naga::Handle<naga::Type>> {
+        if results.len() < 2 {
+            return results.first().map(|&ty| self.type_of(ty));
+        }
+        let (mut span, mut alignment) = (0u32, 1);
+        let member = |(index, &ty): (usize, &Type)| {
+            let ty = self.type_of(ty);
+            let size = self.out.types[ty].inner.size(self.out.to_ctx()).next_power_of_two();
+            let offset = span.next_multiple_of(size);
+            (span, alignment) = (offset + size, alignment.max(size));
+            naga::StructMember { name: Some(format!("result{index}")), ty, binding: None, offset }
+        };
+        let members = results.iter().enumerate().map(member).collect();
+        let inner = naga::TypeInner::Struct { members, span: span.next_multiple_of(alignment) };
+        let results = naga::Type { name: Some("Results".to_owned()), inner };
+        Some(self.out.types.insert(results, Span::UNDEFINED))
+    }
+
+    pub(super) fn return_values(&mut self, values: &[Val]) {
+        let value = match self.draft.function.result {
+            Some(naga::FunctionResult { ty, .. }) if values.len() > 1 => {
+                let components = values.iter().map(|value| value.expr).collect();
+                Some(self.expr(E::Compose { ty, components }))
+            }
+            _ => values.first().map(|value| value.expr),
+        };
+        self.push(S::Return { value });
+    }
+
+    pub(super) fn call(
+        &mut self,
+        callee: Handle<Function>,
+        arguments: &[Value],
+        results: &[Value],
+    ) {
+        let function = self.functions[callee.index()].expect("callees are written first");
+        let arguments = arguments.iter().map(|&argument| self.get(argument).expr).collect();
+        let result = (!results.is_empty()).then(|| self.declare(E::CallResult(function)));
+        self.push(S::Call { function, arguments, result });
+        let Some(base) = result else { return };
+        for (index, &value) in (0..).zip(results) {
+            let expr =
+                if results.len() > 1 { self.expr(E::AccessIndex { base, index }) } else { base };
+            self.values[value.index()] = Some(Val { expr, ty: self.definition(value).ty });
+        }
+    }
+
+    /// Whether the group is declared as one row. Only then do waves follow `SV_GroupIndex` on
+    /// every driver, and only then does naga allow a lane index.
+    fn is_flat(&self) -> bool {
+        self.usage.waves && self.module.group_size[1..] != [1, 1]
+    }
+
+    fn builtin_variable(&mut self, builtin: Builtin) -> (Type, super::builder::Expr) {
+        let ty = match builtin {
+            Builtin::DispatchThreadId | Builtin::GroupId | Builtin::GroupThreadId => UINT3,
+            Builtin::GroupIndex | Builtin::WaveLaneIndex | Builtin::WaveLaneCount => Type::U32,
+        };
+        let global = self.builtins.get(&builtin).copied().unwrap_or_else(|| {
+            let handle = self.type_of(ty);
+            self.global(&format!("{builtin:?}"), naga::AddressSpace::Private, handle)
+        });
+        self.builtins.insert(builtin, global);
+        (ty, self.expr(E::GlobalVariable(global)))
+    }
+
+    pub(super) fn builtin(&mut self, builtin: Builtin) -> Val {
+        let (ty, pointer) = self.builtin_variable(builtin);
+        self.load(ty, pointer)
+    }
+
+    /// Leaves the system values where any function can read them.
+    fn store_builtins(&mut self) {
+        let index = self.argument(Type::U32, Some(BuiltIn::LocalInvocationIndex));
+        let mut group = self.argument(UINT3, Some(BuiltIn::WorkGroupId));
+        let [width, height, depth] = self.module.group_size;
+        let thread = if self.is_flat() {
+            let row = self.op_with(Op::Divide, index, width);
+            let x = self.op_with(Op::Modulo, index, width);
+            let y = self.op_with(Op::Modulo, row, height);
+            let z = self.op_with(Op::Divide, row, height);
+            self.compose(&[x, y, z])
+        } else {
+            self.argument(UINT3, Some(BuiltIn::LocalInvocationId))
+        };
+        if self.variant.split {
+            let row = self.parameter_row(0);
+            let row = self.components(row);
+            let first = self.compose(&row[..3]);
+            group = self.op(Op::Add, group, first);
+        }
+
+        let others = self.usage.builtins.iter().filter(|&&used| used != Builtin::GroupIndex);
+        for &builtin in others.chain(&[Builtin::GroupIndex]) {
+            let value = match builtin {
+                Builtin::DispatchThreadId => {
+                    let size = self.constant(UINT3, [width, height, depth, 0].map(u64::from));
+                    let corner = self.op(Op::Multiply, group, size);
+                    self.op(Op::Add, corner, thread)
+                }
+                Builtin::GroupId => group,
+                Builtin::GroupThreadId => thread,
+                Builtin::GroupIndex => index,
+                Builtin::WaveLaneIndex => {
+                    self.argument(Type::U32, Some(BuiltIn::SubgroupInvocationId))
+                }
+                Builtin::WaveLaneCount => self.argument(Type::U32, Some(BuiltIn::SubgroupSize)),
+            };
+            let (_, pointer) = self.builtin_variable(builtin);
+            self.store(pointer, value);
+        }
+    }
+}

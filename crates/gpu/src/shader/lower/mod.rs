@@ -1,0 +1,112 @@
+//! Lowers our IR to naga's. Nothing here fails: [`super::require`] has refused what would.
+
+mod address;
+mod arithmetic;
+mod atomics;
+mod bindings;
+mod buffers;
+mod builder;
+mod convert;
+mod functions;
+mod statements;
+mod textures;
+mod variables;
+mod waves;
+
+use groupshared_ir::{
+    Builtin, Definition, Function, Handle, LoopHint, Module, Type, Value, Variable,
+};
+use rustc_hash::FxHashMap;
+
+use self::builder::{Draft, Val};
+use super::bounds::Bounds;
+use super::interface::{Content, Slot, Variant};
+use super::range::Range;
+use super::target::Target;
+use super::usage::Usage;
+use super::{MAX_GROUPS, Shader};
+
+type Global = naga::Handle<naga::GlobalVariable>;
+
+/// `module` has been through the prelude.
+pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shader {
+    let usage = Usage::of(module);
+    let mut lowering = Lowering {
+        module,
+        variant,
+        target,
+        usage: &usage,
+        bounds: Bounds::of(module, &usage, if variant.split { u32::MAX } else { MAX_GROUPS }),
+        overwritten: Vec::new(),
+        out: naga::Module::default(),
+        slots: Vec::new(),
+        aliases: Vec::new(),
+        loop_hints: Vec::new(),
+        functions: vec![None; module.functions.len()],
+        precise_functions: FxHashMap::default(),
+        homes: vec![None; module.variables.len()],
+        builtins: FxHashMap::default(),
+        buffers: FxHashMap::default(),
+        sole_lenses: vec![None; module.resources.len()],
+        handles: vec![None; module.resources.len()],
+        current: module.entry,
+        draft: Draft::default(),
+        values: Vec::new(),
+        held: None,
+        precise: false,
+    };
+    lowering.declare_global_variables();
+    usage.functions.iter().for_each(|&function| lowering.function(function));
+
+    let Lowering { out, mut slots, aliases, loop_hints, .. } = lowering;
+    slots.sort_by_key(|slot| slot.binding);
+    Shader { module: out, slots, aliases, loop_hints }
+}
+
+struct Lowering<'a> {
+    module: &'a Module,
+    variant: &'a Variant,
+    target: &'a Target,
+    usage: &'a Usage,
+    bounds: Bounds,
+    /// Groupshared variables that need no clearing.
+    overwritten: Vec<Handle<Variable>>,
+
+    out: naga::Module,
+    slots: Vec<Slot>,
+    aliases: Vec<u32>,
+    loop_hints: Vec<LoopHint>,
+
+    // What has been declared so far.
+    functions: Vec<Option<naga::Handle<naga::Function>>>,
+    precise_functions: FxHashMap<(arithmetic::Rounded, Type), naga::Handle<naga::Function>>,
+    homes: Vec<Option<variables::Home>>,
+    builtins: FxHashMap<Builtin, Global>,
+    buffers: FxHashMap<(Content, bindings::Lens), Global>,
+    sole_lenses: Vec<Option<bindings::Lens>>,
+    /// Images and samplers.
+    handles: Vec<Option<Global>>,
+
+    // The function being lowered.
+    current: Handle<Function>,
+    draft: Draft,
+    values: Vec<Option<Val>>,
+    held: Option<buffers::HeldStores>,
+    /// Whether the value being lowered is `precise`.
+    precise: bool,
+}
+
+impl<'a> Lowering<'a> {
+    fn definition(&self, value: Value) -> &'a Definition {
+        &self.module.functions[self.current].values[value]
+    }
+
+    fn get(&self, value: Value) -> Val {
+        self.values[value.index()].expect("a value is defined before it is used")
+    }
+
+    /// What is known of a scalar that is used as an index or offset.
+    fn range(&self, value: Value) -> Range {
+        self.bounds.get(self.current, value)[0]
+    }
+}

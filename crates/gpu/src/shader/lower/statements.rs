@@ -1,0 +1,263 @@
+//! Statements and control flow.
+
+use groupshared_ir::{
+    AtomicTarget, Barrier, Block, Case, Definition, Expression, LoopHint, Scalar, StatementKind,
+    Type, Value,
+};
+use naga::{BinaryOperator as Op, Expression as E, Statement as S, SwitchValue};
+
+use super::Lowering;
+use super::builder::{Expr, Val, Vals, vector_size};
+use crate::shader::interface::Shape;
+
+impl Lowering<'_> {
+    pub(super) fn statements(&mut self, block: &[groupshared_ir::Statement]) {
+        for statement in block {
+            if !self.commutes_with_stores(&statement.kind) {
+                self.release_stores();
+            }
+            self.statement(&statement.kind);
+        }
+        self.release_stores();
+    }
+
+    /// Whether earlier buffer stores may wait until after this statement.
+    fn commutes_with_stores(&self, kind: &StatementKind) -> bool {
+        match *kind {
+            StatementKind::Let(value) => match self.definition(value).expression {
+                Expression::BufferLoad(address) => {
+                    !self.module.resources[address.resource].is_writable()
+                }
+                Expression::Atomic { .. }
+                | Expression::Counter { .. }
+                | Expression::TexelLoad { .. }
+                | Expression::Wave(_) => false,
+                _ => true,
+            },
+            StatementKind::Declare(_)
+            | StatementKind::Store { .. }
+            | StatementKind::BufferStore { .. } => true,
+            _ => false,
+        }
+    }
+
+    fn statement(&mut self, kind: &StatementKind) {
+        match *kind {
+            StatementKind::Let(value) => {
+                let result = self.evaluate(self.definition(value));
+                // Otherwise the writers of text nest a long chain, and recurse as deep.
+                if !self.target.is_spirv() {
+                    self.name(result);
+                }
+                self.values[value.index()] = Some(result);
+            }
+            StatementKind::Declare(variable) => self.declare_variable(variable),
+            StatementKind::Store { ref place, value } => {
+                self.store_variable(place, self.get(value))
+            }
+            StatementKind::Copy { from, to } => self.copy_variable(from, to),
+            StatementKind::BufferStore { ref address, value } => {
+                self.store_buffer(address, self.get(value));
+            }
+            StatementKind::TexelStore { resource, coordinate, value } => {
+                self.store_texel(resource, coordinate, self.get(value));
+            }
+            StatementKind::Call { function, ref arguments, ref results } => {
+                self.call(function, arguments, results);
+            }
+            StatementKind::Barrier(barrier) => self.barrier(barrier),
+            StatementKind::If { condition, ref accept, ref reject } => {
+                let [accept, reject] = [accept, reject].map(|block| self.block(block));
+                self.push(S::If { condition: self.get(condition).expr, accept, reject });
+            }
+            StatementKind::Switch { selector, ref cases } => self.switch(self.get(selector), cases),
+            StatementKind::Loop { ref body, ref continuing, hint } => {
+                self.repeat(body, continuing, hint);
+            }
+            StatementKind::Break => self.push(S::Break),
+            StatementKind::Continue => self.push(S::Continue),
+            StatementKind::Return(ref values) => {
+                let values: Vals = values.iter().map(|&value| self.get(value)).collect();
+                self.return_values(&values);
+            }
+        }
+    }
+
+    fn evaluate(&mut self, definition: &Definition) -> Val {
+        let Definition { ty, ref expression, precise } = *definition;
+        self.precise = precise;
+        match *expression {
+            Expression::Constant(bits) => self.constant(ty, bits),
+            Expression::Parameter | Expression::CallResult => {
+                unreachable!("parameters and the results of calls have no `Let`")
+            }
+            Expression::Builtin(builtin) => self.builtin(builtin),
+            Expression::Compose(ref parts) => {
+                let scalars: Vals =
+                    parts.iter().flat_map(|&part| self.components(self.get(part))).collect();
+                self.compose(&scalars)
+            }
+            Expression::Swizzle { value, pattern } => self.swizzle(self.get(value), pattern, ty),
+            Expression::Unary(op, value) => self.unary(op, self.get(value)),
+            Expression::Binary(op, a, b) => {
+                let known = self.bounds.get(self.current, b);
+                self.binary(op, self.get(a), self.get(b), &known[..ty.components.into()])
+            }
+            Expression::MultiplyAdd(a, b, c) => self.multiply_add([a, b, c].map(|x| self.get(x))),
+            Expression::Dot(a, b) => self.dot(self.get(a), self.get(b)),
+            Expression::Select { condition, accept, reject } => {
+                self.select(self.get(condition), self.get(accept), self.get(reject))
+            }
+            Expression::Convert(value) => self.convert(self.get(value), ty.scalar),
+            Expression::Bitcast(value) => self.bitcast(self.get(value), ty.scalar),
+            Expression::Load(ref place) => self.load_variable(place, ty),
+            Expression::BufferLoad(ref address) => self.load_buffer(address, ty),
+            Expression::Atomic { op, ref target, value } => {
+                let value = self.get(value);
+                match *target {
+                    AtomicTarget::Variable(ref place) => self.variable_atomic(place, op, value),
+                    AtomicTarget::Buffer(ref address) => self.buffer_atomic(address, op, value),
+                    AtomicTarget::Texel { resource, coordinate } => {
+                        self.buffer_atomic(&Self::texel_address(resource, coordinate), op, value)
+                    }
+                }
+            }
+            Expression::Counter { resource, step } => self.step_counter(resource, step),
+            Expression::BufferLength(resource) => self.buffer_length(resource),
+            Expression::TexelLoad { resource, coordinate, level } => {
+                self.load_texel(resource, coordinate, level)
+            }
+            Expression::TextureSize { resource, mip } => self.texture_size(resource, mip),
+            Expression::Sample(ref sample) => self.sample(sample, ty),
+            Expression::Wave(op) => self.wave(op),
+        }
+    }
+
+    fn swizzle(&mut self, value: Val, pattern: [u8; 4], ty: Type) -> Val {
+        use naga::SwizzleComponent::{W, X, Y, Z};
+        match vector_size(ty.components) {
+            None => self.component(value, pattern[0]),
+            Some(_) if value.ty.components == 1 => self.splat(value, ty.components),
+            Some(size) => {
+                let pattern = pattern.map(|component| [X, Y, Z, W][usize::from(component) % 4]);
+                self.val(ty, E::Swizzle { size, vector: value.expr, pattern })
+            }
+        }
+    }
+
+    fn block(&mut self, block: &[groupshared_ir::Statement]) -> naga::Block {
+        self.nested(|this| this.statements(block))
+    }
+
+    fn barrier(&mut self, barrier: Barrier) {
+        let is_image = |shape: &Shape| matches!(shape, Shape::StorageImage(_));
+        let has_images = self.variant.shapes.iter().any(is_image);
+        let mut memory = naga::Barrier::empty();
+        memory.set(naga::Barrier::WORK_GROUP, barrier.group_memory);
+        memory.set(naga::Barrier::STORAGE, barrier.device_memory);
+        memory.set(naga::Barrier::TEXTURE, barrier.device_memory && has_images);
+        self.push(if barrier.sync { S::ControlBarrier(memory) } else { S::MemoryBarrier(memory) });
+    }
+
+    fn repeat(&mut self, body: &Block, continuing: &Block, hint: LoopHint) {
+        self.draft.loop_hints.push(hint);
+        self.draft.loop_depth += 1;
+        let body = self.block(body);
+        let mut break_if = None;
+        let continuing = self.nested(|this| match final_test(continuing) {
+            Some((before, condition)) => {
+                this.statements(before);
+                break_if = Some(this.settled(this.get(condition)));
+            }
+            None => this.statements(continuing),
+        });
+        self.draft.loop_depth -= 1;
+        self.push(S::Loop { body, continuing, break_if });
+    }
+
+    /// The writers of text may evaluate a loop's test afresh, after stores that it came before.
+    fn settled(&mut self, condition: Val) -> Expr {
+        if self.target.is_spirv() {
+            return condition.expr;
+        }
+        let ty = self.type_of(Type::BOOL);
+        let done = self.local("done", ty);
+        self.store(done, condition);
+        self.load(Type::BOOL, done).expr
+    }
+
+    fn switch(&mut self, selector: Val, cases: &[Case]) {
+        if cases.iter().any(|case| case.falls_through) {
+            return self.switch_falling_through(selector, cases);
+        }
+        let mut arms = Vec::new();
+        for case in cases.iter().filter(|case| case.is_default || !case.values.is_empty()) {
+            // The default case covers its own values too.
+            let values =
+                case.values.iter().filter(|_| !case.is_default).map(|&bits| {
+                    match selector.ty.scalar {
+                        Scalar::I32 => SwitchValue::I32(bits as i32),
+                        _ => SwitchValue::U32(bits as u32),
+                    }
+                });
+            let labels = values.chain(case.is_default.then_some(SwitchValue::Default));
+            arms.extend(labels.map(|value| arm(value, naga::Block::new(), true)));
+            if let Some(last) = arms.last_mut() {
+                *last = arm(last.value, self.block(&case.body), false);
+            }
+        }
+        if !cases.iter().any(|case| case.is_default) {
+            arms.push(arm(SwitchValue::Default, naga::Block::new(), false));
+        }
+        self.push(S::Switch { selector: selector.expr, cases: arms });
+    }
+
+    /// WGSL cannot fall through and Vulkan does not rejoin lanes that do, so each case becomes a
+    /// test of where control entered, inside a switch that is only there to be left.
+    fn switch_falling_through(&mut self, selector: Val, cases: &[Case]) {
+        let default = cases.iter().position(|case| case.is_default).unwrap_or(cases.len());
+        let mut entered = self.uint(default as u32);
+        for (index, case) in cases.iter().enumerate() {
+            for &bits in &case.values {
+                let matches = self.op_with(Op::Equal, selector, bits as u32);
+                let index = self.uint(index as u32);
+                entered = self.select(matches, index, entered);
+                self.name(entered);
+            }
+        }
+        let body = self.nested(|this| {
+            for (index, case) in cases.iter().enumerate() {
+                let reached = this.op_with(Op::LessEqual, entered, index as u32);
+                this.when(Some(reached), |this| {
+                    this.statements(&case.body);
+                    if !case.falls_through && !this.has_jumped() {
+                        this.push(S::Break);
+                    }
+                });
+            }
+        });
+        let selector = self.uint(0).expr;
+        self.push(S::Switch { selector, cases: vec![arm(SwitchValue::Default, body, false)] });
+    }
+
+    pub(super) fn has_jumped(&self) -> bool {
+        matches!(self.draft.block.last(), Some(S::Break | S::Continue | S::Return { .. }))
+    }
+}
+
+fn arm(value: SwitchValue, body: naga::Block, fall_through: bool) -> naga::SwitchCase {
+    naga::SwitchCase { value, body, fall_through }
+}
+
+/// The statements before the test of a `do` loop, and the condition on which it ends.
+fn final_test(continuing: &Block) -> Option<(&[groupshared_ir::Statement], Value)> {
+    let (last, before) = continuing.split_last()?;
+    match &last.kind {
+        StatementKind::If { condition, accept, .. }
+            if accept.first().is_some_and(|first| first.kind == StatementKind::Break) =>
+        {
+            Some((before, *condition))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,47 @@
+//! Refuses a module that needs what a target lacks.
+
+use groupshared_backend::{Error, Result};
+use groupshared_ir::{Module, Scalar};
+
+use super::divergence::divergent_fence;
+use super::target::Target;
+use super::usage::Usage;
+
+pub(crate) fn require(module: &Module, usage: &Usage, target: &Target) -> Result<()> {
+    let features = target.features;
+    let uses = |scalars: &[Scalar]| scalars.iter().any(|scalar| usage.scalars.contains(scalar));
+    let coherent = module.resources.iter().any(|(_, it)| it.coherent && it.is_writable());
+    let needs = [
+        ("`double`", uses(&[Scalar::F64]), features.doubles),
+        ("64-bit integers", uses(&[Scalar::I64, Scalar::U64]), features.int64),
+        ("64-bit atomics", usage.wide_atomics, features.int64_atomics),
+        ("`float16_t`", uses(&[Scalar::F16]), features.float16),
+        ("16-bit integers", uses(&[Scalar::I16, Scalar::U16]), features.int16),
+        ("wave operations", usage.waves, features.waves),
+        ("64-bit wave arithmetic", usage.wide_waves, target.wide_waves),
+        ("`globallycoherent`", coherent, target.coherent),
+    ];
+    let refuse = |what: &str| {
+        Err(Error::Unsupported(format!(
+            "`{}` needs {what}, which {} lacks",
+            module.name, target.name
+        )))
+    };
+    if let Some((feature, ..)) = needs.into_iter().find(|&(_, needed, present)| needed && !present)
+    {
+        return refuse(feature);
+    }
+    if !target.is_spirv()
+        && let Some(index) = usage.resources.iter().position(|used| used.mixed_atomics)
+    {
+        let name = &module.resources.as_slice()[index].name;
+        return refuse(&format!("32-bit and 64-bit atomics on one buffer (`{name}`)"));
+    }
+    if !target.lone_fences
+        && let Some(span) = divergent_fence(module, usage)
+    {
+        let place = module.sources.location(span).map(|at| format!(" ({at})")).unwrap_or_default();
+        return refuse(&format!("a memory barrier that only part of a group reaches{place}"));
+    }
+    Ok(())
+}

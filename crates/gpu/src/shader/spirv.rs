@@ -1,0 +1,210 @@
+//! Writes SPIR-V, and amends it with what naga has no words for.
+
+use groupshared_backend::{Error, Result};
+use groupshared_ir::LoopHint;
+use naga::back::spv;
+use rustc_hash::FxHashSet;
+use spirv::{Capability, Decoration, ExecutionMode, GlslStd450Op, LoopControl, Op};
+
+use super::Shader;
+use super::target::{Language, Modes, Target};
+
+/// Float arithmetic in a function of this name, which no user's can have, is never contracted.
+pub(super) const PRECISE_FUNCTION: &str = "precise operation";
+
+const HEADER_WORDS: usize = 5;
+
+/// `number` gives the binding in the output for the binding of a slot.
+pub(crate) fn write_spirv(
+    shader: &Shader,
+    target: &Target,
+    number: impl Fn(u32) -> u32,
+) -> Result<Vec<u32>> {
+    let slots = shader.slots.iter().map(|slot| (0, slot.binding, slot.binding));
+    let aliases = (0..).zip(&shader.aliases).map(|(alias, &slot)| (1, alias, slot));
+    let binding_map = slots.chain(aliases).map(|(group, binding, slot)| {
+        let info =
+            spv::BindingInfo { descriptor_set: 0, binding: number(slot), ..Default::default() };
+        (naga::ResourceBinding { group, binding }, info)
+    });
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::DEBUG,
+        fake_missing_bindings: false,
+        binding_map: binding_map.collect(),
+        bounds_check_policies: super::UNCHECKED,
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: target.bound_loops,
+        use_storage_input_output_16: false,
+        emit_int_div_checks: false,
+        ..Default::default()
+    };
+    let words = spv::write_vec(&shader.module, &shader.validate()?, &options, None)
+        .map_err(|error| Error::Internal(format!("writing SPIR-V: {error}")))?;
+
+    let allowed = match target.language {
+        Language::Spirv(allowed) => allowed,
+        _ => Modes::default(),
+    };
+    let shared: Vec<u32> = shader.aliases.iter().map(|&slot| number(slot)).collect();
+    Ok(amend(&words, &Survey::of(&words, &shared), allowed, &shader.loop_hints))
+}
+
+/// Each opcode with its operands.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (Op, &[u32])> {
+    let mut rest = &words[HEADER_WORDS..];
+    std::iter::from_fn(move || {
+        let first = *rest.first()?;
+        let instruction = rest.split_off(..(first >> 16) as usize)?;
+        Some((Op::from_u32(first & 0xffff)?, instruction.get(1..)?))
+    })
+}
+
+fn encode(out: &mut Vec<u32>, op: Op, operands: &[u32]) {
+    out.push((operands.len() as u32 + 1) << 16 | op as u32);
+    out.extend(operands);
+}
+
+fn string(text: &str) -> Vec<u32> {
+    let mut bytes = text.as_bytes().to_vec();
+    bytes.resize(text.len() / 4 * 4 + 4, 0);
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}
+
+/// What the early sections of a module must say about the later ones.
+#[derive(Default)]
+struct Survey {
+    entry: u32,
+    float_widths: Vec<u32>,
+    decorations: Vec<[u32; 2]>,
+    loops: usize,
+    waves: bool,
+}
+
+impl Survey {
+    /// `shared` lists the bindings that are declared more than once.
+    fn of(words: &[u32], shared: &[u32]) -> Self {
+        let mut survey = Self::default();
+        let precise_name = string(PRECISE_FUNCTION);
+        let mut precise_functions = FxHashSet::default();
+        let mut read_only = FxHashSet::default();
+        let mut is_precise = false;
+        for (op, operands) in instructions(words) {
+            match (op, operands) {
+                (Op::Capability, &[id]) => survey.waves |= id == Capability::GroupNonUniform as u32,
+                (Op::EntryPoint, &[_, entry, ..]) => survey.entry = entry,
+                (Op::Name, [id, name @ ..]) if name == precise_name => {
+                    _ = precise_functions.insert(id)
+                }
+                (Op::Decorate, [id, kind]) if *kind == Decoration::NonWritable as u32 => {
+                    read_only.insert(id);
+                }
+                (Op::Decorate, [id, kind, binding])
+                    if *kind == Decoration::Binding as u32
+                        && shared.contains(binding)
+                        && !read_only.contains(id) =>
+                {
+                    survey.decorations.push([*id, Decoration::Aliased as u32]);
+                }
+                (Op::TypeFloat, &[_, width]) => survey.float_widths.push(width),
+                (Op::Function, [_, id, ..]) => is_precise = precise_functions.contains(id),
+                (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::ExtInst, &[_, id, ..])
+                    if is_precise =>
+                {
+                    survey.decorations.push([id, Decoration::NoContraction as u32]);
+                }
+                (Op::LoopMerge, _) => survey.loops += 1,
+                _ => {}
+            }
+        }
+        survey
+    }
+
+    /// The modes to ask for, each with its capability and width.
+    fn float_modes(&self, allowed: Modes) -> Vec<(Capability, ExecutionMode, u32)> {
+        use {Capability as C, ExecutionMode as M};
+        let mut modes = Vec::new();
+        for &width in &self.float_widths {
+            let index = (width / 16).ilog2() as usize;
+            match width {
+                _ if !allowed.denormals[index] => {}
+                32 => modes.push((C::DenormFlushToZero, M::DenormFlushToZero, width)),
+                _ => modes.push((C::DenormPreserve, M::DenormPreserve, width)),
+            }
+            if allowed.keep_nan[index] {
+                modes.push((C::SignedZeroInfNanPreserve, M::SignedZeroInfNanPreserve, width));
+            }
+            if width == 16 && allowed.round_half_to_even {
+                modes.push((C::RoundingModeRTE, M::RoundingModeRTE, width));
+            }
+        }
+        modes
+    }
+}
+
+fn amend(words: &[u32], survey: &Survey, allowed: Modes, hints: &[LoopHint]) -> Vec<u32> {
+    let modes = survey.float_modes(allowed);
+    let reconverge = allowed.reconverge && survey.waves;
+    // Hints are matched to loops by order, which says nothing if naga dropped one.
+    let mut hints = hints.iter().filter(|_| hints.len() == survey.loops);
+    let mut decorations = survey.decorations.iter();
+    let mut out = words[..HEADER_WORDS].to_vec();
+    for (capability, ..) in &modes {
+        encode(&mut out, Op::Capability, &[*capability as u32]);
+    }
+    for (op, operands) in instructions(words) {
+        match (op, operands) {
+            (Op::ExtInstImport, _) => {
+                if !modes.is_empty() {
+                    encode(&mut out, Op::Extension, &string("SPV_KHR_float_controls"));
+                }
+                if reconverge {
+                    encode(&mut out, Op::Extension, &string("SPV_KHR_maximal_reconvergence"));
+                }
+                encode(&mut out, op, operands);
+            }
+            (Op::ExecutionMode, _) => {
+                encode(&mut out, op, operands);
+                for &(_, mode, width) in &modes {
+                    encode(&mut out, op, &[survey.entry, mode as u32, width]);
+                }
+                if reconverge {
+                    encode(
+                        &mut out,
+                        op,
+                        &[survey.entry, ExecutionMode::MaximallyReconvergesKHR as u32],
+                    );
+                }
+            }
+            (Op::Decorate, _) => {
+                decorations.by_ref().for_each(|added| encode(&mut out, op, added));
+                encode(&mut out, op, operands);
+            }
+            (Op::ExtInst, &[ty, id, set, function, ref arguments @ ..]) => {
+                let function = match GlslStd450Op::from_u32(function) {
+                    Some(GlslStd450Op::FMin) => GlslStd450Op::NMin as u32,
+                    Some(GlslStd450Op::FMax) => GlslStd450Op::NMax as u32,
+                    Some(GlslStd450Op::FClamp) => GlslStd450Op::NClamp as u32,
+                    _ => function,
+                };
+                encode(&mut out, op, &[&[ty, id, set, function], arguments].concat());
+            }
+            // Only naga's types made these atomic, and drivers send such accesses past the cache.
+            (Op::AtomicLoad, &[ty, id, pointer, ..]) => {
+                encode(&mut out, Op::Load, &[ty, id, pointer])
+            }
+            (Op::AtomicStore, &[pointer, _, _, value]) => {
+                encode(&mut out, Op::Store, &[pointer, value])
+            }
+            (Op::LoopMerge, &[merge, next, _]) => {
+                let control = match hints.next() {
+                    Some(LoopHint::Unroll) => LoopControl::UNROLL,
+                    _ => LoopControl::NONE,
+                };
+                encode(&mut out, op, &[merge, next, control.bits()]);
+            }
+            _ => encode(&mut out, op, operands),
+        }
+    }
+    out
+}
