@@ -1,0 +1,261 @@
+//! Evaluates expressions whose operands are constants, by the rules of the IR.
+
+use groupshared_ir::{BinaryOp, Bits, Expression, Place, Scalar, Space, Type, UnaryOp};
+use half::f16;
+
+use super::Builder;
+
+/// The result's components, if they are known.
+pub fn evaluate(code: &Builder, ty: Type, expression: &Expression) -> Option<[Bits; 4]> {
+    let known = |value| Some((code.constant_of(value)?, code.type_of(value).scalar));
+    let each = |component: &dyn Fn(usize) -> Option<Bits>| {
+        let mut bits = [0; 4];
+        for (i, slot) in bits.iter_mut().enumerate().take(ty.components.max(1).into()) {
+            *slot = component(i)?;
+        }
+        Some(bits)
+    };
+    match *expression {
+        Expression::Constant(bits) => Some(bits),
+        Expression::Compose(ref parts) => {
+            let (mut bits, mut end) = ([0; 4], 0);
+            for &part in parts {
+                let count = usize::from(code.type_of(part).components);
+                bits[end..end + count].copy_from_slice(&code.constant_of(part)?[..count]);
+                end += count;
+            }
+            Some(bits)
+        }
+        Expression::Swizzle { value, pattern } => {
+            let bits = code.constant_of(value)?;
+            each(&|i| Some(bits[usize::from(pattern[i])]))
+        }
+        Expression::Unary(op, value) => {
+            let (bits, scalar) = known(value)?;
+            each(&|i| unary(op, scalar, bits[i]))
+        }
+        Expression::Binary(op, left, right) => {
+            let ((left, scalar), right) = (known(left)?, code.constant_of(right)?);
+            each(&|i| binary(op, scalar, left[i], right[i]))
+        }
+        Expression::Dot(left, right) => {
+            let count = usize::from(code.type_of(left).components);
+            let ((left, scalar), right) = (known(left)?, code.constant_of(right)?);
+            let product = |i| binary(BinaryOp::Multiply, scalar, left[i], right[i]);
+            let add = |sum, i| binary(BinaryOp::Add, scalar, sum, product(i)?);
+            Some([(1..count).try_fold(product(0)?, add)?, 0, 0, 0])
+        }
+        Expression::Select { condition, accept, reject } => {
+            let condition = code.constant_of(condition)?;
+            let (accept, reject) = (code.constant_of(accept)?, code.constant_of(reject)?);
+            each(&|i| Some(if condition[i] != 0 { accept[i] } else { reject[i] }))
+        }
+        Expression::Convert(value) => {
+            let (bits, scalar) = known(value)?;
+            each(&|i| Some(convert(scalar, ty.scalar, bits[i])))
+        }
+        Expression::Bitcast(value) => code.constant_of(value),
+        Expression::Load(ref place) => {
+            let entries = table_entries(code, place)?;
+            each(&|i| entries.get(i).copied())
+        }
+        _ => None,
+    }
+}
+
+/// The entries of a constant table from `place` on.
+fn table_entries<'a>(code: &'a Builder, place: &Place) -> Option<&'a [Bits]> {
+    let variable = &code.variables[place.variable];
+    let Space::Constant(table) = &variable.space else { return None };
+    let within = |index, length: u32| {
+        code.constant_of(index).map(|bits| bits[0]).filter(|&index| index < length.into())
+    };
+    let mut position = 0;
+    for (&index, &length) in place.indices.iter().zip(&variable.dimensions) {
+        position = position * u64::from(length) + within(index, length)?;
+    }
+    let components = u32::from(variable.ty.components.max(1));
+    let component = place.component.map_or(Some(0), |index| within(index, components))?;
+    table.get((position * u64::from(components) + component) as usize..)
+}
+
+/// Cuts an integer to the width of `scalar`.
+pub fn wrap(scalar: Scalar, bits: Bits) -> Bits {
+    match scalar {
+        Scalar::Bool => bits & 1,
+        _ => bits & (Bits::MAX >> (64 - 8 * scalar.size())),
+    }
+}
+
+/// The value of an integer or a bool.
+pub fn integer_value(scalar: Scalar, bits: Bits) -> i128 {
+    let spare = 64 - 8 * scalar.size();
+    match scalar.is_signed() {
+        true => ((bits << spare) as i64 >> spare).into(),
+        false => bits.into(),
+    }
+}
+
+pub fn float_value(scalar: Scalar, bits: Bits) -> f64 {
+    match scalar {
+        Scalar::F16 => f16::from_bits(bits as u16).into(),
+        Scalar::F32 => f32::from_bits(bits as u32).into(),
+        _ => f64::from_bits(bits),
+    }
+}
+
+/// Rounds to nearest even.
+pub fn float_bits(scalar: Scalar, value: f64) -> Bits {
+    match scalar {
+        Scalar::F16 => f16::from_f64(value).to_bits().into(),
+        Scalar::F32 => (value as f32).to_bits().into(),
+        _ => value.to_bits(),
+    }
+}
+
+fn flushed(scalar: Scalar, bits: Bits) -> Bits {
+    let is_denormal = scalar == Scalar::F32 && f32::from_bits(bits as u32).is_subnormal();
+    if is_denormal { bits & 0x8000_0000 } else { bits }
+}
+
+fn operand(scalar: Scalar, bits: Bits) -> f64 {
+    float_value(scalar, flushed(scalar, bits))
+}
+
+fn result(scalar: Scalar, value: f64) -> Bits {
+    flushed(scalar, float_bits(scalar, value))
+}
+
+pub fn convert(from: Scalar, to: Scalar, bits: Bits) -> Bits {
+    if from == to {
+        return bits;
+    }
+    if from.is_float() {
+        let value = operand(from, bits);
+        return match to {
+            Scalar::Bool => (value != 0.0).into(),
+            Scalar::I16 => wrap(to, value as i16 as Bits),
+            Scalar::U16 => (value as u16).into(),
+            Scalar::I32 => wrap(to, value as i32 as Bits),
+            Scalar::U32 => (value as u32).into(),
+            Scalar::I64 => value as i64 as Bits,
+            Scalar::U64 => value as u64,
+            // Not flushed, since this is how a denormal literal gets its type.
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => float_bits(to, value),
+        };
+    }
+    let value = integer_value(from, bits);
+    match to {
+        Scalar::Bool => (value != 0).into(),
+        Scalar::F32 => (value as f32).to_bits().into(),
+        Scalar::F16 | Scalar::F64 => float_bits(to, value as f64),
+        _ => wrap(to, value as Bits),
+    }
+}
+
+fn unary(op: UnaryOp, scalar: Scalar, bits: Bits) -> Option<Bits> {
+    use UnaryOp::*;
+    if !scalar.is_float() {
+        let (value, word) = (integer_value(scalar, bits), bits as u32);
+        return Some(match op {
+            Negate => wrap(scalar, -value as Bits),
+            Not => wrap(scalar, !bits),
+            Abs => wrap(scalar, value.unsigned_abs() as Bits),
+            CountBits => word.count_ones().into(),
+            ReverseBits => word.reverse_bits().into(),
+            FirstBitHigh => word.checked_ilog2().unwrap_or(u32::MAX).into(),
+            FirstBitLow => (if word == 0 { u32::MAX } else { word.trailing_zeros() }).into(),
+            F16ToF32 => f16::from_bits(word as u16).to_f32().to_bits().into(),
+            _ => return None,
+        });
+    }
+    let x = operand(scalar, bits);
+    let value = match op {
+        // Not flushed, since a negative literal is written this way.
+        Negate => return Some(bits ^ (1 << (8 * scalar.size() - 1))),
+        F32ToF16 => {
+            let nearest = f16::from_f64(x);
+            let went_outward = nearest.to_f64().abs() > x.abs();
+            return Some(Bits::from(nearest.to_bits()) - Bits::from(went_outward));
+        }
+        Frac if x.is_finite() => {
+            let below_one = float_bits(scalar, 1.0) - 1;
+            return Some(result(scalar, x - x.floor()).min(below_one));
+        }
+        Abs => x.abs(),
+        Saturate if x > 0.0 => x.min(1.0),
+        Saturate => 0.0,
+        Floor => x.floor(),
+        Ceil => x.ceil(),
+        Trunc => x.trunc(),
+        Round => x.round_ties_even(),
+        Sqrt => x.sqrt(),
+        Rsqrt => x.sqrt().recip(),
+        Exp2 => x.exp2(),
+        Log2 => x.log2(),
+        Sin => x.sin(),
+        Cos => x.cos(),
+        Tan => x.tan(),
+        Asin => x.asin(),
+        Acos => x.acos(),
+        Atan => x.atan(),
+        Sinh => x.sinh(),
+        Cosh => x.cosh(),
+        Tanh => x.tanh(),
+        _ => return None,
+    };
+    Some(result(scalar, value))
+}
+
+fn compare<T: PartialOrd>(op: BinaryOp, a: T, b: T) -> Option<Bits> {
+    let holds = match op {
+        BinaryOp::Equal => a == b,
+        BinaryOp::NotEqual => a != b,
+        BinaryOp::Less => a < b,
+        BinaryOp::LessEqual => a <= b,
+        BinaryOp::Greater => a > b,
+        BinaryOp::GreaterEqual => a >= b,
+        _ => return None,
+    };
+    Some(holds.into())
+}
+
+fn binary(op: BinaryOp, scalar: Scalar, left: Bits, right: Bits) -> Option<Bits> {
+    use BinaryOp::*;
+    if scalar.is_float() {
+        let (a, b) = (operand(scalar, left), operand(scalar, right));
+        let rounded = |value| operand(scalar, float_bits(scalar, value));
+        let value = match op {
+            Add => a + b,
+            Subtract => a - b,
+            Multiply => a * b,
+            Divide => a / b,
+            Remainder => a - rounded(b * rounded(a / b).trunc()),
+            Min => a.min(b),
+            Max => a.max(b),
+            Pow => (b * a.log2()).exp2(),
+            Atan2 => a.atan2(b),
+            _ => return compare(op, a, b),
+        };
+        return Some(result(scalar, value));
+    }
+    let (a, b) = (integer_value(scalar, left), integer_value(scalar, right));
+    let shift = right % Bits::from(8 * scalar.size());
+    let value = match op {
+        Add => a + b,
+        Subtract => a - b,
+        Multiply => a.wrapping_mul(b),
+        Divide | Remainder if b == 0 => (if a < 0 { 1 } else { -1 }),
+        Divide => a / b,
+        Remainder => a % b,
+        Min => a.min(b),
+        Max => a.max(b),
+        And => a & b,
+        Or => a | b,
+        Xor => a ^ b,
+        ShiftLeft => a << shift,
+        ShiftRight => a >> shift,
+        _ => return compare(op, a, b),
+    };
+    Some(wrap(scalar, value as Bits))
+}

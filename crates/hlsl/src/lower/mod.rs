@@ -1,0 +1,175 @@
+//! Checks the syntax tree and turns it into IR, in one walk.
+//!
+//! Declarations are read first, in order. Each function then becomes one or more *routines*, which
+//! are lowered when asked for, so that the depth of calls never becomes depth of recursion here.
+//! A routine may use what no device supports, or what only a pixel shader may: that leaves a
+//! refusal in its code, which becomes an error only if [`link`](crate::link) reaches it.
+
+mod access;
+mod call;
+mod convert;
+mod entry;
+mod expression;
+mod function;
+mod global;
+mod initializer;
+mod memory;
+mod operand;
+mod operator;
+mod record;
+mod report;
+mod resource;
+mod scope;
+mod statement;
+mod template;
+mod type_name;
+
+use std::mem;
+
+pub use entry::EntryPoint;
+pub use function::RoutineId;
+use function::{Function, Routine};
+use groupshared_ir::{self as ir, Arena, Block, Diagnostic, Handle, Span, Variable};
+pub use operand::{BufferPlace, Location, Operand, TexelPlace, Typed};
+use report::Report;
+pub use report::{Lowered, Stop, closest};
+pub use resource::DeclaredResource;
+use rustc_hash::FxHashMap;
+use scope::{Scope, ScopeId, Scopes};
+use template::Template;
+
+use crate::Dialect;
+use crate::code::Builder;
+use crate::syntax::{Names, ast};
+use crate::types::{Type, Types};
+
+pub struct Lowerer<'a> {
+    pub names: &'a Names,
+    pub dialect: Dialect,
+    pub has_16bit_types: bool,
+    pub types: Types,
+    pub code: Builder,
+    /// Every declared resource. A handle is a position in this, plus one.
+    pub resources: Vec<DeclaredResource>,
+    report: Report,
+    scopes: Scopes,
+    /// The scope that holds the members of each struct and enum.
+    member_scopes: FxHashMap<Type, ScopeId>,
+    functions: Arena<Function<'a>>,
+    templates: Arena<Template<'a>>,
+    /// The template and arguments from which each struct was made.
+    origins: FxHashMap<Type, template::Origin>,
+    routines: Vec<Routine>,
+    /// By variable.
+    usage: Vec<Usage>,
+    /// The constant buffer of the loose globals, once there is one.
+    loose_globals: Option<resource::Constants>,
+    frame: Frame,
+    blocks_opened: u32,
+    expansion_depth: u32,
+}
+
+/// What is known of how one IR variable is used.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    precise: bool,
+    /// The block that declares a local.
+    declared_in: Option<u32>,
+    stores: u8,
+    /// The routine that gives a static its first value.
+    pub initializer: Option<RoutineId>,
+}
+
+impl Usage {
+    const MANY: u8 = 2;
+
+    /// Whether the only store is of the whole variable, in the block that declares it. Every later
+    /// load then yields the stored value.
+    pub fn is_set_once(&self) -> bool {
+        self.stores == 1
+    }
+}
+
+/// Where the walk is.
+#[derive(Default)]
+struct Frame {
+    scope: ScopeId,
+    /// Later declarations in namespaces are not yet visible.
+    horizon: Option<u32>,
+    /// Tells apart the blocks that locals are declared and stored in.
+    block: u32,
+    /// The first block of the routine, which owns the locals.
+    first_block: u32,
+    this: Option<Operand>,
+    exit: Option<function::Exit>,
+    in_loop: bool,
+    in_switch: bool,
+    /// Why the current statement was given up, if that is not an error by itself.
+    refusal: Option<Diagnostic>,
+}
+
+impl<'a> Lowerer<'a> {
+    /// Reads the declarations of a file.
+    pub fn new(items: &'a [ast::Item], names: &'a Names, dialect: Dialect, has_16bit_types: bool) -> Self {
+        let mut lowerer = Self {
+            names,
+            dialect,
+            has_16bit_types,
+            types: Types::default(),
+            code: Builder::default(),
+            resources: Vec::new(),
+            report: Report::default(),
+            scopes: Scopes::new(Scope::namespace(None)),
+            member_scopes: FxHashMap::default(),
+            functions: Arena::default(),
+            templates: Arena::default(),
+            origins: FxHashMap::default(),
+            routines: Vec::new(),
+            usage: Vec::new(),
+            loose_globals: None,
+            frame: Frame::default(),
+            blocks_opened: 0,
+            expansion_depth: 0,
+        };
+        lowerer.declare_items(items, None);
+        if let Some(constants) = lowerer.loose_globals.take() {
+            lowerer.finish_constants(constants);
+        }
+        lowerer
+    }
+
+    pub fn usage(&self, variable: Handle<Variable>) -> Usage {
+        self.usage.get(variable.index()).copied().unwrap_or_default()
+    }
+
+    /// The statements that `build` emits, as a block of their own.
+    pub fn block<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+        self.blocks_opened += 1;
+        let outer = mem::replace(&mut self.frame.block, self.blocks_opened);
+        let enclosing = self.code.open();
+        let result = self.at(self.code.span, build);
+        self.frame.block = outer;
+        (self.code.close(enclosing), result)
+    }
+
+    /// Attributes what `build` emits to a place in the source.
+    pub fn at<T>(&mut self, span: Span, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = mem::replace(&mut self.code.span, span);
+        let result = build(self);
+        self.code.span = outer;
+        result
+    }
+
+    /// Runs `build` on a function of its own, which sees the names of `scope`.
+    fn detached<T>(&mut self, scope: ScopeId, horizon: Option<u32>, build: impl FnOnce(&mut Self) -> T) -> (ir::Function, T) {
+        self.blocks_opened += 1;
+        let block = self.blocks_opened;
+        let frame = Frame { scope, horizon, block, first_block: block, ..Frame::default() };
+        let outer = (mem::replace(&mut self.frame, frame), mem::take(&mut self.code.draft));
+        let result = self.at(self.code.span, build);
+        self.flush_refusal();
+        self.frame = outer.0;
+        let draft = mem::replace(&mut self.code.draft, outer.1);
+        (ir::Function { values: draft.values, body: draft.block, ..ir::Function::default() }, result)
+    }
+}

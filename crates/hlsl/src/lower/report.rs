@@ -1,0 +1,141 @@
+//! Errors, warnings and refusals.
+
+use groupshared_ir::{Diagnostic, Span};
+use rustc_hash::FxHashSet;
+
+use super::{Lowerer, Operand};
+use crate::limits;
+use crate::types::Object;
+
+/// The statement or declaration at hand is given up. The reason has been recorded.
+#[derive(Clone, Copy, Debug)]
+pub struct Stop;
+
+pub type Lowered<T> = Result<T, Stop>;
+
+#[derive(Default)]
+pub(super) struct Report {
+    diagnostics: Vec<Diagnostic>,
+    /// A function can be lowered many times, but each of its faults is told once.
+    seen: FxHashSet<(Span, String)>,
+    errors: usize,
+    warnings: usize,
+    /// While something is only being tried, its diagnostics are dropped.
+    trials: u32,
+    is_over_limit: bool,
+}
+
+impl Lowerer<'_> {
+    pub fn report(&mut self, diagnostic: Diagnostic) -> Stop {
+        let report = &mut self.report;
+        let count = if diagnostic.is_error() { &mut report.errors } else { &mut report.warnings };
+        if report.trials == 0
+            && !report.is_over_limit
+            && *count < limits::DIAGNOSTICS
+            && report.seen.insert((diagnostic.span(), diagnostic.message.clone()))
+        {
+            *count += 1;
+            report.diagnostics.push(diagnostic);
+        }
+        Stop
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) -> Stop {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    pub fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::warning(span, message));
+    }
+
+    /// "expected `expected`, found the operand's type"
+    pub fn mismatch(&mut self, operand: &Operand, expected: &str) -> Stop {
+        if let Some(Object::Unsupported(feature)) = self.types.as_object(operand.ty) {
+            return self.refuse(operand.span, feature.refusal());
+        }
+        let found = self.types.name(operand.ty);
+        self.error(operand.span, format!("expected {expected}, found `{found}`"))
+    }
+
+    /// Gives up the statement, which is an error only if the entry point reaches it.
+    pub fn refuse(&mut self, span: Span, message: impl Into<String>) -> Stop {
+        self.refuse_with(Diagnostic::error(span, message))
+    }
+
+    pub fn refuse_with(&mut self, diagnostic: Diagnostic) -> Stop {
+        self.frame.refusal.get_or_insert(diagnostic);
+        Stop
+    }
+
+    /// Leaves in the code the refusal for which a statement was given up.
+    pub(super) fn flush_refusal(&mut self) {
+        if let Some(diagnostic) = self.frame.refusal.take() {
+            self.error_if_reached(diagnostic);
+        }
+    }
+
+    /// Runs `attempt` without reporting what goes wrong in it.
+    pub(super) fn trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Lowered<T>) -> Option<T> {
+        self.report.trials += 1;
+        let refusal = self.frame.refusal.take();
+        let result = attempt(self);
+        self.frame.refusal = refusal;
+        self.report.trials -= 1;
+        result.ok()
+    }
+
+    /// Reports a limit that was passed, and makes everything after it stop at once and in silence.
+    pub fn give_up(&mut self, span: Span, message: String) -> Stop {
+        if !std::mem::replace(&mut self.report.is_over_limit, true) {
+            self.report.errors += 1;
+            self.report.diagnostics.push(Diagnostic::error(span, message));
+        }
+        Stop
+    }
+
+    /// Every loop whose length the source does not bound passes through here.
+    pub fn check_work(&mut self) -> Lowered<()> {
+        self.code.work += 1;
+        if self.code.work > limits::WORK {
+            let message = format!("the shader is too large: it takes over {} steps to translate", limits::WORK);
+            return Err(self.give_up(self.code.span, message));
+        }
+        match self.report.is_over_limit || self.report.errors >= limits::DIAGNOSTICS {
+            true => Err(Stop),
+            false => Ok(()),
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.report.errors > 0
+    }
+
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.report.diagnostics)
+    }
+
+    /// Reports a name that is not among `known`, with the nearest one that is.
+    pub fn unknown<'n>(&mut self, span: Span, message: String, name: &str, known: impl IntoIterator<Item = &'n str>) -> Stop {
+        if self.report.trials > 0 {
+            return Stop;
+        }
+        let error = Diagnostic::error(span, message);
+        self.report(match closest(name, known) {
+            Some(near) => error.with_caption(format!("did you mean `{near}`?")),
+            None => error,
+        })
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn closest<'n>(name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+    const LONGEST: usize = 64;
+    let (lower, allowed) = (name.to_ascii_lowercase(), name.len().div_ceil(3).min(name.len().saturating_sub(1)));
+    let plausible = |candidate: &&str| {
+        name.len() <= LONGEST && candidate.len().abs_diff(name.len()) <= allowed && *candidate != name
+    };
+    let distances = candidates.into_iter().filter(plausible).take(4096).map(|candidate| {
+        (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate)
+    });
+    distances.min().filter(|nearest| nearest.0 <= allowed).map(|nearest| nearest.1)
+}

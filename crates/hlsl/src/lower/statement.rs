@@ -1,0 +1,181 @@
+//! Statements.
+
+use std::mem;
+
+use groupshared_ir::{self as ir, Block, Diagnostic, LoopHint, Span, StatementKind, Value};
+use rustc_hash::FxHashMap;
+
+use super::scope::ScopeKind;
+use super::{Lowered, Lowerer};
+use crate::Dialect;
+use crate::code::wrap;
+use crate::syntax::ast::{self, Expr, Stmt, StmtKind};
+use crate::types::{Base, Numeric};
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn statements(&mut self, statements: &'a [Stmt]) {
+        statements.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &'a Stmt) {
+        self.recovering(statement.span, |this| this.check_work().and_then(|()| this.execute(statement)));
+    }
+
+    /// Lowers something after whose failure the rest is still worth checking.
+    fn recovering<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Option<T> {
+        let outcome = self.at(span, lower);
+        self.flush_refusal();
+        outcome.ok()
+    }
+
+    fn execute(&mut self, statement: &'a Stmt) -> Lowered<()> {
+        let span = statement.span;
+        match &statement.kind {
+            StmtKind::Empty => {}
+            StmtKind::Expr(expr) => drop(self.expression(expr)?),
+            StmtKind::Item(item) => self.declare_item(item, None, None),
+            StmtKind::Block(block) => self.in_new_scope(ScopeKind::Block, |this| this.statements(&block.statements)),
+            StmtKind::If { condition, accept, reject } => {
+                let condition = self.condition(condition);
+                let accept = self.nested(accept);
+                let reject = reject.as_ref().map(|reject| self.nested(reject)).unwrap_or_default();
+                self.code.push(StatementKind::If { condition, accept, reject });
+            }
+            StmtKind::For { init, condition, step, body } => {
+                let header = self.in_new_scope(ScopeKind::Block, |this| {
+                    this.statement(init);
+                    this.repeat(statement, condition.as_deref(), body, |this| {
+                        if let Some(step) = step {
+                            this.recovering(step.span, |this| this.expression(step));
+                        }
+                    });
+                    this.frame.scope
+                });
+                if self.dialect != Dialect::Hlsl2021 {
+                    self.keep_loop_variables(header);
+                }
+            }
+            StmtKind::While { condition, body } => self.repeat(statement, Some(condition), body, |_| ()),
+            StmtKind::DoWhile { body, condition } => self.repeat(statement, None, body, |this| this.break_unless(condition)),
+            StmtKind::Switch { selector, cases } => self.switch(selector, cases),
+            StmtKind::Break if self.frame.in_loop || self.frame.in_switch => self.code.push(StatementKind::Break),
+            StmtKind::Break => return Err(self.error(span, "`break` must be inside a loop or a switch")),
+            StmtKind::Continue if self.frame.in_loop => self.code.push(StatementKind::Continue),
+            StmtKind::Continue => return Err(self.error(span, "`continue` must be inside a loop")),
+            StmtKind::Discard => return Err(self.refuse(span, "`discard` cannot be used in a compute shader")),
+            StmtKind::Return(value) => self.return_statement(value.as_ref(), span)?,
+        }
+        Ok(())
+    }
+
+    fn nested(&mut self, statement: &'a Stmt) -> Block {
+        self.block(|this| match statement.kind {
+            StmtKind::Item(_) | StmtKind::For { .. } => this.in_new_scope(ScopeKind::Block, |this| this.statement(statement)),
+            _ => this.statement(statement),
+        })
+        .0
+    }
+
+    fn condition(&mut self, expr: &'a Expr) -> Value {
+        let condition = self.recovering(expr.span, |this| {
+            let operand = this.expression(expr)?;
+            if this.types.numeric(operand.ty).is_some_and(|ty| ty.count() > 1) {
+                let message = format!("a condition must be a scalar, not `{}`", this.types.name(operand.ty));
+                return Err(this.report(Diagnostic::error(expr.span, message).with_note("`any` and `all` reduce a vector to one bool")));
+            }
+            Ok(this.load_as(&operand, Numeric::BOOL)?.value())
+        });
+        condition.unwrap_or_else(|| self.code.uniform_bits(ir::Type::BOOL, 0))
+    }
+
+    fn break_unless(&mut self, expr: &'a Expr) {
+        let condition = self.condition(expr);
+        self.at(expr.span, |this| {
+            let is_done = this.code.unary(ir::UnaryOp::Not, condition);
+            this.code.break_if(is_done);
+        });
+    }
+
+    fn repeat(&mut self, statement: &Stmt, condition: Option<&'a Expr>, body: &'a Stmt, continuing: impl FnOnce(&mut Self)) {
+        let has = |name| self.attribute(&statement.attributes, name).is_some();
+        let hint = match (has("unroll"), has("loop")) {
+            (true, _) => LoopHint::Unroll,
+            (_, true) => LoopHint::Keep,
+            _ => LoopHint::None,
+        };
+        let was_in_loop = mem::replace(&mut self.frame.in_loop, true);
+        let (body, ()) = self.block(|this| {
+            if let Some(condition) = condition {
+                this.break_unless(condition);
+            }
+            let body = this.nested(body);
+            this.code.append(body);
+        });
+        self.frame.in_loop = was_in_loop;
+        let (continuing, ()) = self.block(continuing);
+        self.code.push(StatementKind::Loop { body, continuing, hint });
+    }
+
+    pub(super) fn attribute<'b>(&self, attributes: &'b [ast::Attribute], name: &str) -> Option<&'b ast::Attribute> {
+        attributes.iter().find(|attribute| self.text(attribute.name.symbol).eq_ignore_ascii_case(name))
+    }
+
+    fn selector(&mut self, expr: &'a Expr) -> Lowered<Value> {
+        let operand = self.expression(expr)?;
+        let base = match self.types.numeric(operand.ty).filter(|ty| ty.count() == 1).map(|ty| ty.base) {
+            None => return Err(self.mismatch(&operand, "a scalar to switch on")),
+            Some(wide @ (Base::Int64 | Base::Uint64)) => wide,
+            Some(base) if base.scalar().is_unsigned() => Base::Uint,
+            Some(_) => Base::Int,
+        };
+        Ok(self.load_as(&operand, Numeric::scalar(base))?.value())
+    }
+
+    fn switch(&mut self, selector: &'a Expr, written: &'a [ast::Case]) {
+        let selector = self.recovering(selector.span, |this| this.selector(selector));
+        let mut selector = selector.unwrap_or_else(|| self.code.uint(0));
+        let scalar = self.code.type_of(selector).scalar;
+        let was_in_switch = mem::replace(&mut self.frame.in_switch, true);
+        let (mut cases, mut seen) = (Vec::new(), FxHashMap::default());
+        self.in_new_scope(ScopeKind::Switch, |this| {
+            for case in written {
+                let mut labels = Vec::new();
+                for (label, span) in &case.labels {
+                    let label = label.as_ref().map(|label| this.constant_integer(label).map(|value| wrap(scalar, value as u64)));
+                    let Some(label) = this.recovering(*span, |_| label.transpose()) else { continue };
+                    if let Some(earlier) = seen.insert(label, *span) {
+                        this.report(Diagnostic::error(*span, "the switch already has this case").with_label(earlier, "here"));
+                    }
+                    labels.push(label);
+                }
+                let (mut body, ()) = this.block(|this| this.statements(&case.statements));
+                let last = body.last().map(|last| &last.kind);
+                let falls_through = !matches!(last, Some(StatementKind::Break | StatementKind::Continue | StatementKind::Return(_)));
+                body.pop_if(|last| last.kind == StatementKind::Break);
+                if !labels.is_empty() {
+                    let values = labels.iter().flatten().copied().collect();
+                    cases.push(ir::Case { values, is_default: labels.contains(&None), body, falls_through });
+                }
+            }
+        });
+        self.frame.in_switch = was_in_switch;
+        if let Some(last) = cases.last_mut() {
+            last.falls_through = false;
+        }
+        if scalar.size() == 8 {
+            selector = self.number_cases(selector, &mut cases);
+        }
+        self.code.push(StatementKind::Switch { selector, cases });
+    }
+
+    /// The IR switches on 32 bits, so a wider selector is replaced by the number of its label.
+    fn number_cases(&mut self, selector: Value, cases: &mut [ir::Case]) -> Value {
+        let mut chosen = self.code.uint(0);
+        for (number, label) in (1..).zip(cases.iter_mut().flat_map(|case| &mut case.values)) {
+            let matches = self.code.binary_bits(ir::BinaryOp::Equal, selector, mem::replace(label, u64::from(number)));
+            let number = self.code.uint(number);
+            chosen = self.code.select(matches, number, chosen);
+        }
+        chosen
+    }
+}
