@@ -14,8 +14,8 @@ pub const RESOURCES: usize = 1 << 16;
 pub const OVERLOADS: usize = 1024;
 /// Templates and default arguments that need one another.
 pub const EXPANSION_DEPTH: u32 = 64;
-/// Calls in progress at once.
-pub const CALL_DEPTH: usize = 256;
+/// Blocks and calls inside one another.
+pub const INLINED_DEPTH: u32 = 1280;
 /// Steps of translation: roughly one for each operation, variable and overload considered.
 pub const WORK: u64 = 4_000_000;
 /// The operations of an entry point once every call is inlined.
@@ -29,4 +29,5 @@ pub const DIAGNOSTICS: usize = 20;
 pub const GROUP_SIZE: [u32; 3] = [1024, 1024, 64];
 pub const GROUP_THREADS: u32 = 1024;
 pub const GROUPSHARED_BYTES: u64 = 32768;
+pub const STRUCTURE_STRIDE: u32 = 2048;
 pub const CONSTANT_BUFFER_BYTES: u32 = 65536;

@@ -245,7 +245,13 @@ fn binary(op: BinaryOp, scalar: Scalar, left: Bits, right: Bits) -> Option<Bits>
         Add => a + b,
         Subtract => a - b,
         Multiply => a.wrapping_mul(b),
-        Divide | Remainder if b == 0 => (if a < 0 { 1 } else { -1 }),
+        Divide | Remainder if b == 0 => {
+            if a < 0 {
+                1
+            } else {
+                -1
+            }
+        }
         Divide => a / b,
         Remainder => a % b,
         Min => a.min(b),

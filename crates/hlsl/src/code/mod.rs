@@ -8,7 +8,7 @@ mod fold;
 
 use std::mem;
 
-pub use fold::{float_bits, float_value, integer_value};
+pub use fold::{float_bits, float_value, integer_value, wrap};
 use groupshared_ir::{
     Arena, BinaryOp, Bits, Block, Definition, Expression, Handle, Place, Resource, Scalar, Space,
     Span, Statement, StatementKind, Type, UnaryOp, Value, Variable,
@@ -66,7 +66,10 @@ impl Builder {
     /// Whether the current block has ended with a jump, so that new statements are dropped.
     pub fn has_jumped(&self) -> bool {
         use StatementKind::{Break, Continue, Return};
-        self.draft.block.last().is_some_and(|last| matches!(last.kind, Break | Continue | Return(_)))
+        self.draft
+            .block
+            .last()
+            .is_some_and(|last| matches!(last.kind, Break | Continue | Return(_)))
     }
 
     pub fn push(&mut self, kind: StatementKind) {
@@ -140,12 +143,18 @@ impl Builder {
         }
     }
 
-    fn part_holding(&self, parts: &[Value], pattern: [u8; 4], count: usize) -> Option<(Value, [u8; 4])> {
+    fn part_holding(
+        &self,
+        parts: &[Value],
+        pattern: [u8; 4],
+        count: usize,
+    ) -> Option<(Value, [u8; 4])> {
         let mut end = 0;
         parts.iter().find_map(|&part| {
             let start = end;
             end += self.type_of(part).components;
-            let holds_all = pattern[..count].iter().all(|component| (start..end).contains(component));
+            let holds_all =
+                pattern[..count].iter().all(|component| (start..end).contains(component));
             holds_all.then(|| (part, pattern.map(|component| component.saturating_sub(start))))
         })
     }
@@ -261,7 +270,8 @@ impl Builder {
     /// A nameless local, to carry a value out of a block.
     pub fn temporary(&mut self, ty: Type) -> Place {
         let (name, dimensions, span) = (String::new(), Vec::new(), self.span);
-        let variable = self.variables.push(Variable { name, ty, dimensions, space: Space::Local, span });
+        let variable =
+            self.variables.push(Variable { name, ty, dimensions, space: Space::Local, span });
         self.push(StatementKind::Declare(variable));
         Place { variable, indices: Vec::new(), component: None }
     }

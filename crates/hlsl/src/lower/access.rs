@@ -1,6 +1,8 @@
 //! Members, swizzles and subscripts.
 
-use groupshared_ir::{self as ir, Address, BinaryOp, Diagnostic, Dimension, Expression, Span, Value};
+use groupshared_ir::{
+    self as ir, Address, BinaryOp, Diagnostic, Dimension, Expression, Span, Value,
+};
 use smallvec::SmallVec;
 
 use super::operand::Variables;
@@ -15,7 +17,8 @@ type Picks = SmallVec<[(u8, u8); 4]>;
 
 /// `xyzw` or `rgba`, not mixed.
 fn vector_picks(text: &str) -> Option<Picks> {
-    let letters = ["xyzw", "rgba"].into_iter().find(|set| text.chars().all(|letter| set.contains(letter)))?;
+    let letters =
+        ["xyzw", "rgba"].into_iter().find(|set| text.chars().all(|letter| set.contains(letter)))?;
     text.chars().map(|letter| Some((0, letters.find(letter)? as u8))).take(5).collect()
 }
 
@@ -30,10 +33,20 @@ fn matrix_picks(text: &str) -> Option<Picks> {
 }
 
 /// A value in a constant buffer.
-pub fn in_constants(resource: ir::Handle<ir::Resource>, offset: u32, ty: Type, row_major: bool, span: Span) -> Operand {
-    let address = Address { resource, element: None, offset: None, constant: offset, alignment: 16 };
+pub fn in_constants(
+    resource: ir::Handle<ir::Resource>,
+    offset: u32,
+    ty: Type,
+    row_major: bool,
+    span: Span,
+) -> Operand {
+    let address =
+        Address { resource, element: None, offset: None, constant: offset, alignment: 16 };
     let location = Location::Buffer(BufferPlace::new(address, Packing::Rows, row_major));
-    Operand { read_only: Some("in a constant buffer, as is any global that is not `static`"), ..Operand::place(ty, location, span) }
+    Operand {
+        read_only: Some("in a constant buffer, as is any global that is not `static`"),
+        ..Operand::place(ty, location, span)
+    }
 }
 
 impl<'a> Lowerer<'a> {
@@ -53,13 +66,19 @@ impl<'a> Lowerer<'a> {
         let Type::Struct(handle) = record.ty else { unreachable!("only structs have fields") };
         let field = &self.types.structs[handle].fields[position];
         let location = match &record.location {
-            Location::Variables(variables) => Location::Variables(variables.skip(field.first_leaf as usize)),
-            Location::Buffer(place) => {
-                Location::Buffer(BufferPlace { row_major: field.row_major, ..place.advanced(field.offset(place.packing)) })
+            Location::Variables(variables) => {
+                Location::Variables(variables.skip(field.first_leaf as usize))
             }
+            Location::Buffer(place) => Location::Buffer(BufferPlace {
+                row_major: field.row_major,
+                ..place.advanced(field.offset(place.packing))
+            }),
             _ => unreachable!("aggregates are in variables or buffers"),
         };
-        record.part(field.bits.map_or(field.ty, |bits| Numeric::scalar(bits.storage).into()), location)
+        record.part(
+            field.bits.map_or(field.ty, |bits| Numeric::scalar(bits.storage).into()),
+            location,
+        )
     }
 
     pub(super) fn field(&mut self, record: &Operand, position: usize) -> Operand {
@@ -97,12 +116,19 @@ impl<'a> Lowerer<'a> {
         }
         if place.packing == Packing::Rows {
             // Reading past a constant buffer gives zero, so the product must not wrap back into it.
-            index = self.code.binary_bits(BinaryOp::Min, index, (limits::CONSTANT_BUFFER_BYTES / stride + 1).into());
+            index = self.code.binary_bits(
+                BinaryOp::Min,
+                index,
+                (limits::CONSTANT_BUFFER_BYTES / stride + 1).into(),
+            );
         }
         let (address, alignment) = (&mut place.address, 1 << stride.trailing_zeros());
         let bytes = self.code.binary_bits(BinaryOp::Multiply, index, stride.into());
         (address.offset, address.alignment) = match address.offset {
-            Some(offset) => (Some(self.code.binary(BinaryOp::Add, offset, bytes)), address.alignment.min(alignment)),
+            Some(offset) => (
+                Some(self.code.binary(BinaryOp::Add, offset, bytes)),
+                address.alignment.min(alignment),
+            ),
             None => (Some(bytes), alignment),
         };
         place
@@ -119,8 +145,14 @@ impl<'a> Lowerer<'a> {
         let index = known.map_or(index, |position| self.code.uint(position.into()));
         let size = ty.base.scalar().size();
         let location = match (&whole.location, known) {
-            (location, _) if length == 1 && !ty.is_matrix() && !matches!(location, Location::Computed(_)) => location.clone(),
-            (Location::Variables(variables), Some(row)) if ty.is_matrix() => Location::Variables(variables.skip(row.into())),
+            (location, _)
+                if length == 1 && !ty.is_matrix() && !matches!(location, Location::Computed(_)) =>
+            {
+                location.clone()
+            }
+            (Location::Variables(variables), Some(row)) if ty.is_matrix() => {
+                Location::Variables(variables.skip(row.into()))
+            }
             (Location::Variables(variables), _) if !ty.is_matrix() => {
                 Location::Variables(Variables { component: Some(index), ..variables.clone() })
             }
@@ -133,8 +165,12 @@ impl<'a> Lowerer<'a> {
                 };
                 Location::Buffer(BufferPlace { step, ..self.stepped(place, index, stride) })
             }
-            (Location::Picks(inner, picks), Some(position)) => Location::Picks(inner.clone(), [picks[usize::from(position)]].into_iter().collect()),
-            (_, Some(column)) if !ty.is_matrix() => Location::Picks(Box::new(whole.clone()), [(0, column)].into_iter().collect()),
+            (Location::Picks(inner, picks), Some(position)) => {
+                Location::Picks(inner.clone(), [picks[usize::from(position)]].into_iter().collect())
+            }
+            (_, Some(column)) if !ty.is_matrix() => {
+                Location::Picks(Box::new(whole.clone()), [(0, column)].into_iter().collect())
+            }
             _ => Location::Indexed(Box::new(whole.clone()), index),
         };
         whole.part(part.into(), location)
@@ -143,7 +179,9 @@ impl<'a> Lowerer<'a> {
     fn swizzle(&mut self, whole: Operand, ty: Numeric, name: ast::Name) -> Lowered<Operand> {
         let text = self.text(name.symbol);
         let picks = if ty.is_matrix() { matrix_picks(text) } else { vector_picks(text) };
-        let fits = |picks: &Picks| picks.len() <= 4 && picks.iter().all(|pick| pick.0 < ty.rows() && pick.1 < ty.columns());
+        let fits = |picks: &Picks| {
+            picks.len() <= 4 && picks.iter().all(|pick| pick.0 < ty.rows() && pick.1 < ty.columns())
+        };
         let Some(mut picks) = picks.filter(fits) else {
             return Err(self.error(name.span, format!("`{ty}` has no member or swizzle `{text}`")));
         };
@@ -169,7 +207,9 @@ impl<'a> Lowerer<'a> {
         }
         match object.ty {
             Type::Struct(_) => match self.find_member(&object, path)? {
-                Entity::Field { owner, position } => self.field_of(&object, owner, position, name.span),
+                Entity::Field { owner, position } => {
+                    self.field_of(&object, owner, position, name.span)
+                }
                 other => self.entity_operand(other, name),
             },
             Type::Array(handle) if text == "Length" => {
@@ -192,18 +232,32 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A field that `owner`, the struct itself or one of its bases, declares.
-    pub(super) fn field_of(&mut self, record: &Operand, owner: Type, position: usize, span: Span) -> Lowered<Operand> {
+    pub(super) fn field_of(
+        &mut self,
+        record: &Operand,
+        owner: Type,
+        position: usize,
+        span: Span,
+    ) -> Lowered<Operand> {
         match self.as_base(record, owner) {
             Some(base) => Ok(self.field(&base, position)),
-            None => Err(self.error(span, format!("this member needs an object of type `{}`", self.types.name(owner)))),
+            None => Err(self.error(
+                span,
+                format!("this member needs an object of type `{}`", self.types.name(owner)),
+            )),
         }
     }
 
     /// FXC's undocumented `.Length`: the size of a texture, or the elements of a buffer.
     fn resource_length(&mut self, object: &Operand) -> Lowered<Operand> {
         let (value, components) = match self.load_object(object)? {
-            (Object::Texels(Texels { dimension, .. }), resource) if dimension != Dimension::Buffer => {
-                let size = self.code.emit(ir::Type::U32.with_components(4), Expression::TextureSize { resource, mip: None });
+            (Object::Texels(Texels { dimension, .. }), resource)
+                if dimension != Dimension::Buffer =>
+            {
+                let size = self.code.emit(
+                    ir::Type::U32.with_components(4),
+                    Expression::TextureSize { resource, mip: None },
+                );
                 let components = if dimension == Dimension::Cube { 2 } else { dimension.axes() };
                 (self.code.slice(size, 0, components), components)
             }
@@ -214,7 +268,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `base[index]`
-    pub(super) fn index(&mut self, base: &'a Expr, index: &'a Expr, span: Span) -> Lowered<Operand> {
+    pub(super) fn index(
+        &mut self,
+        base: &'a Expr,
+        index: &'a Expr,
+        span: Span,
+    ) -> Lowered<Operand> {
         // `texture.mips[level][coordinate]` and `texture.sample[number][coordinate]`
         let base = match &base.kind {
             ExprKind::Index(inner, level)
@@ -244,20 +303,40 @@ impl<'a> Lowerer<'a> {
                 Ok(self.element(&base, index))
             }
             (Type::Numeric(ty), _) => {
-                let index = self.checked_index(&index, if ty.is_matrix() { ty.rows() } else { ty.columns() }.into())?;
+                let index = self.checked_index(
+                    &index,
+                    if ty.is_matrix() { ty.rows() } else { ty.columns() }.into(),
+                )?;
                 Ok(self.subscript(&base, ty, index))
             }
             (Type::Struct(_), _) => self.call_operator("[]", vec![base, index], span),
             (_, Some(Object::Texels(texels))) => self.texel(&base, texels, &index, None, span),
-            (_, Some(Object::Structured { element, kind: kind @ (StructuredKind::Read | StructuredKind::ReadWrite), row_major })) => {
+            (
+                _,
+                Some(Object::Structured {
+                    element,
+                    kind: kind @ (StructuredKind::Read | StructuredKind::ReadWrite),
+                    row_major,
+                }),
+            ) => {
                 let (_, resource) = self.load_object(&base)?;
                 let index = self.load_as(&index, Numeric::UINT)?.value();
-                let address = Address { resource, element: Some(index), offset: None, constant: 0, alignment: 16 };
-                let location = Location::Buffer(BufferPlace::new(address, Packing::Natural, row_major));
+                let address = Address {
+                    resource,
+                    element: Some(index),
+                    offset: None,
+                    constant: 0,
+                    alignment: 16,
+                };
+                let location =
+                    Location::Buffer(BufferPlace::new(address, Packing::Natural, row_major));
                 let read_only = (kind == StructuredKind::Read).then_some("in a read-only buffer");
                 Ok(Operand { read_only, ..Operand::place(element, location, span) })
             }
-            _ => Err(self.mismatch(&base, "an array, vector, matrix, buffer or texture that can be indexed")),
+            _ => Err(self.mismatch(
+                &base,
+                "an array, vector, matrix, buffer or texture that can be indexed",
+            )),
         }
     }
 
@@ -267,22 +346,37 @@ impl<'a> Lowerer<'a> {
             && known >= length.into()
         {
             let known = integer_value(ir::Scalar::I32, known);
-            self.error_if_reached(Diagnostic::error(index.span, format!("the index {known} is out of range for a length of {length}")));
+            self.error_if_reached(Diagnostic::error(
+                index.span,
+                format!("the index {known} is out of range for a length of {length}"),
+            ));
             return Ok(self.code.uint(0));
         }
         Ok(value)
     }
 
-    fn texel(&mut self, texture: &Operand, texels: Texels, coordinate: &Operand, level: Option<Value>, span: Span) -> Lowered<Operand> {
+    fn texel(
+        &mut self,
+        texture: &Operand,
+        texels: Texels,
+        coordinate: &Operand,
+        level: Option<Value>,
+        span: Span,
+    ) -> Lowered<Operand> {
         if matches!(texels.dimension, Dimension::Cube | Dimension::CubeArray) {
-            return Err(self.error(span, "a cube texture cannot be indexed; sample it, or bind it as a 2D array"));
+            return Err(self.error(
+                span,
+                "a cube texture cannot be indexed; sample it, or bind it as a 2D array",
+            ));
         }
         let has_levels = !texels.writable && texels.dimension != Dimension::Buffer;
         if level.is_some() && !has_levels {
             return Err(self.mismatch(texture, "a read-only texture"));
         }
         let (_, resource) = self.load_object(texture)?;
-        let coordinate = self.load_as(coordinate, Numeric::vector(Base::Uint, texels.dimension.coordinates()))?.value();
+        let coordinate = self
+            .load_as(coordinate, Numeric::vector(Base::Uint, texels.dimension.coordinates()))?
+            .value();
         let level = has_levels.then(|| level.unwrap_or_else(|| self.code.uint(0)));
         let location = Location::Texel(TexelPlace { resource, texels, coordinate, level });
         let read_only = (!texels.writable).then_some("in a read-only resource");

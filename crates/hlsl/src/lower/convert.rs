@@ -57,11 +57,14 @@ fn numeric_cost(from: Numeric, to: Numeric) -> Option<Cost> {
 fn object_cost(from: Object, to: Object) -> Option<Cost> {
     match (from, to) {
         (Object::Texels(from), Object::Texels(to)) => {
-            let essence = |texels: Texels| (texels.dimension, texels.writable, texels.element.row());
+            let essence =
+                |texels: Texels| (texels.dimension, texels.writable, texels.element.row());
             let cost = if from.element == to.element { TIE_BREAK } else { PROMOTION };
             (essence(from) == essence(to)).then_some(cost)
         }
-        (Object::Unsupported(Feature::DescriptorHeaps | Feature::UnboundedArrays), _) => Some(PROMOTION),
+        (Object::Unsupported(Feature::DescriptorHeaps | Feature::UnboundedArrays), _) => {
+            Some(PROMOTION)
+        }
         _ => None,
     }
 }
@@ -81,7 +84,9 @@ impl Lowerer<'_> {
                 return object_cost(self.types.objects[from], self.types.objects[to]);
             }
             (Type::Object(from), _) => {
-                let Object::Constants { element, .. } = self.types.objects[from] else { return None };
+                let Object::Constants { element, .. } = self.types.objects[from] else {
+                    return None;
+                };
                 return Some(self.conversion_cost(element, to)? + PROMOTION);
             }
             (Type::Array(from), Type::Array(to)) => {
@@ -158,7 +163,8 @@ impl Lowerer<'_> {
                 self.code.slice(from.rows()[row], 0, to.columns())
             } else {
                 let first = row as u8 * to.columns();
-                let parts = (first..first + to.columns()).map(|position| self.component(from, position));
+                let parts =
+                    (first..first + to.columns()).map(|position| self.component(from, position));
                 let parts: SmallVec<[Value; 4]> = parts.collect();
                 self.code.compose(&parts)
             };
@@ -178,7 +184,8 @@ impl Lowerer<'_> {
         if from.is_literal() {
             match *self.code.expression_of(value) {
                 Expression::Select { condition, accept, reject } => {
-                    let [accept, reject] = [accept, reject].map(|arm| self.convert_row(arm, from, to));
+                    let [accept, reject] =
+                        [accept, reject].map(|arm| self.convert_row(arm, from, to));
                     return self.code.select(condition, accept, reject);
                 }
                 Expression::Swizzle { value: inner, pattern } => {
@@ -203,7 +210,8 @@ impl Lowerer<'_> {
     /// The explicit conversion.
     pub fn cast(&mut self, operand: &Operand, to: Type) -> Lowered<Operand> {
         let span = operand.span;
-        if let (Some(from), Some(target)) = (self.types.numeric(operand.ty), self.types.numeric(to)) {
+        if let (Some(from), Some(target)) = (self.types.numeric(operand.ty), self.types.numeric(to))
+        {
             if !from.reshapes_to(target) {
                 return Err(self.cannot_convert(operand, to, "cast"));
             }
@@ -215,7 +223,9 @@ impl Lowerer<'_> {
         }
         match (self.types.as_object(operand.ty), to) {
             (_, Type::Void) => return Ok(Operand::void(span)),
-            (Some(Object::Unsupported(feature)), _) => return Err(self.refuse(span, feature.refusal())),
+            (Some(Object::Unsupported(feature)), _) => {
+                return Err(self.refuse(span, feature.refusal()));
+            }
             (Some(_), Type::Object(_)) if self.conversion_cost(operand.ty, to).is_some() => {
                 return Ok(Operand::temporary(to, Location::Handle(self.handle(operand)), span));
             }
@@ -229,11 +239,18 @@ impl Lowerer<'_> {
             return Ok(converted);
         }
         let (source, target) = (self.types.bulk(operand.ty), self.types.bulk(to));
-        if source.scalars == 1 && source.has_numbers && !matches!(to, Type::Object(_)) && !operand.ty.is_aggregate() {
+        if source.scalars == 1
+            && source.has_numbers
+            && !matches!(to, Type::Object(_))
+            && !operand.ty.is_aggregate()
+        {
             let scalar = self.load(operand)?;
             return self.filled(to, scalar, span);
         }
-        if source.scalars < target.scalars || operand.ty == Type::Void || source.has_objects != target.has_objects {
+        if source.scalars < target.scalars
+            || operand.ty == Type::Void
+            || source.has_objects != target.has_objects
+        {
             return Err(self.cannot_convert(operand, to, "cast"));
         }
         self.rearranged(operand, to)
@@ -247,7 +264,8 @@ impl Lowerer<'_> {
 
     /// The type to which an operator or intrinsic brings two values.
     pub fn common_type(&mut self, left: Numeric, right: Numeric, span: Span) -> Lowered<Numeric> {
-        left.common(right)
-            .ok_or_else(|| self.error(span, format!("the shapes of `{left}` and `{right}` do not match")))
+        left.common(right).ok_or_else(|| {
+            self.error(span, format!("the shapes of `{left}` and `{right}` do not match"))
+        })
     }
 }

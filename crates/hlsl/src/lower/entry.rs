@@ -29,48 +29,93 @@ const SYSTEM_VALUES: [(&str, Builtin, u8); 4] = [
 impl<'a> Lowerer<'a> {
     fn function_attribute(&self, id: FunctionId, name: &str) -> Option<&'a ast::Attribute> {
         let Function { written, first, .. } = self.functions[id.0];
-        self.attribute(&written.attributes, name).or_else(|| self.attribute(&first.attributes, name))
+        self.attribute(&written.attributes, name)
+            .or_else(|| self.attribute(&first.attributes, name))
     }
 
     /// The free functions of a name, wherever they are declared.
     fn functions_named(&self, name: &str) -> Vec<FunctionId> {
         let symbol = self.names.get(name);
         let is_named = |function: &Function| {
-            Some(function.written.name.last.name.symbol) == symbol && function.owner.is_none() && !function.is_instance
+            Some(function.written.name.last.name.symbol) == symbol
+                && function.owner.is_none()
+                && !function.is_instance
         };
-        (0..self.functions.len()).filter(|&position| is_named(&self.functions[position])).map(FunctionId).collect()
+        (0..self.functions.len())
+            .filter(|&position| is_named(&self.functions[position]))
+            .map(FunctionId)
+            .collect()
     }
 
     /// The routine of an ordinary function that has no overloads.
     pub fn library_routine(&mut self, name: &str) -> Lowered<RoutineId> {
         match self.functions_named(name)[..] {
             [sole] => Ok(self.routine(sole, Vec::new(), Span::default())?.0),
-            _ => Err(self.error(Span::default(), format!("there is not exactly one function `{name}`"))),
+            _ => {
+                Err(self
+                    .error(Span::default(), format!("there is not exactly one function `{name}`")))
+            }
+        }
+    }
+
+    pub fn empty_entry_point(&mut self) -> EntryPoint {
+        let routine = self.add_routine(ir::Function::default());
+        EntryPoint {
+            name: String::new(),
+            routine,
+            group_size: [1; 3],
+            wave_size: None,
+            span: Span::default(),
         }
     }
 
     /// `known` lists the file's entry points, and `asked_at` is the `#pragma kernel`, if any.
-    pub fn entry_point(&mut self, name: &str, known: &[String], asked_at: Span) -> Lowered<EntryPoint> {
+    pub fn entry_point(
+        &mut self,
+        name: &str,
+        known: &[String],
+        asked_at: Span,
+    ) -> Lowered<EntryPoint> {
         let namesakes = self.functions_named(name);
-        let with_size = namesakes.iter().find_map(|&id| Some((id, self.function_attribute(id, "numthreads")?)));
-        let Some((id, attribute)) = with_size else { return Err(self.report_missing_entry(name, &namesakes, known, asked_at)) };
+        let with_size =
+            namesakes.iter().find_map(|&id| Some((id, self.function_attribute(id, "numthreads")?)));
+        let Some((id, attribute)) = with_size else {
+            return Err(self.report_missing_entry(name, &namesakes, known, asked_at));
+        };
         let Function { written, scope, result, .. } = self.functions[id.0];
         let span = written.name.span;
         let group_size = self.in_scope(scope, |this| this.group_size(attribute));
-        let wave_size = self.function_attribute(id, "WaveSize").map(|attribute| self.in_scope(scope, |this| this.wave_size(attribute)));
+        let wave_size = self
+            .function_attribute(id, "WaveSize")
+            .map(|attribute| self.in_scope(scope, |this| this.wave_size(attribute)));
         if result != Type::Void {
             return Err(self.error(written.result.span, "a compute entry point must return `void`"));
         }
-        let (mut code, outcome) = self.detached(ScopeId::default(), None, |this| this.at(span, |this| this.call_entry(id)));
+        let (mut code, outcome) = self
+            .detached(ScopeId::default(), None, |this| this.at(span, |this| this.call_entry(id)));
         (code.name, code.span) = (name.into(), span);
         let routine = self.add_routine(code);
         outcome.or_else(|stop| if self.has_errors() { Err(stop) } else { Ok(()) })?;
-        Ok(EntryPoint { name: name.into(), routine, group_size: group_size?, wave_size: wave_size.transpose()?, span })
+        Ok(EntryPoint {
+            name: name.into(),
+            routine,
+            group_size: group_size?,
+            wave_size: wave_size.transpose()?,
+            span,
+        })
     }
 
-    fn report_missing_entry(&mut self, name: &str, namesakes: &[FunctionId], known: &[String], asked_at: Span) -> super::Stop {
+    fn report_missing_entry(
+        &mut self,
+        name: &str,
+        namesakes: &[FunctionId],
+        known: &[String],
+        asked_at: Span,
+    ) -> super::Stop {
         if let Some(id) = namesakes.first() {
-            let message = format!("`{name}` is not a compute entry point: it has no `[numthreads]` attribute");
+            let message = format!(
+                "`{name}` is not a compute entry point: it has no `[numthreads]` attribute"
+            );
             return self.error(self.functions[id.0].written.name.span, message);
         }
         // A function whose declaration was given up has its own story.
@@ -90,7 +135,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn attribute_values(&mut self, attribute: &'a ast::Attribute) -> Lowered<Vec<i128>> {
-        let values = attribute.arguments.iter().map(|argument| self.constant_integer(argument)).collect();
+        let values =
+            attribute.arguments.iter().map(|argument| self.constant_integer(argument)).collect();
         self.frame.refusal.take().map_or(values, |refusal| Err(self.report(refusal)))
     }
 
@@ -100,14 +146,23 @@ impl<'a> Lowerer<'a> {
         };
         for (axis, (size, most)) in sizes.into_iter().zip(limits::GROUP_SIZE).enumerate() {
             if !(1..=most.into()).contains(&size) {
-                let message = format!("a group's size in {} must be from 1 to {most}, not {size}", ['x', 'y', 'z'][axis]);
+                let message = format!(
+                    "a group's size in {} must be from 1 to {most}, not {size}",
+                    ['x', 'y', 'z'][axis]
+                );
                 return Err(self.error(attribute.arguments[axis].span, message));
             }
         }
         let sizes = sizes.map(|size| size as u32);
         match sizes.iter().product::<u32>() {
             ..=limits::GROUP_THREADS => Ok(sizes),
-            threads => Err(self.error(attribute.span, format!("a group may have at most {} threads, not {threads}", limits::GROUP_THREADS))),
+            threads => Err(self.error(
+                attribute.span,
+                format!(
+                    "a group may have at most {} threads, not {threads}",
+                    limits::GROUP_THREADS
+                ),
+            )),
         }
     }
 
@@ -116,8 +171,13 @@ impl<'a> Lowerer<'a> {
         let is_valid = |size: &i128| (4..=128).contains(size) && size.count_ones() == 1;
         match sizes[..] {
             [only] if is_valid(&only) => Ok((only as u32, only as u32)),
-            [least, most] | [least, most, _] if least <= most && sizes.iter().all(is_valid) => Ok((least as u32, most as u32)),
-            _ => Err(self.error(attribute.span, "`WaveSize` takes one size or a range, in powers of two from 4 to 128")),
+            [least, most] | [least, most, _] if least <= most && sizes.iter().all(is_valid) => {
+                Ok((least as u32, most as u32))
+            }
+            _ => Err(self.error(
+                attribute.span,
+                "`WaveSize` takes one size or a range, in powers of two from 4 to 128",
+            )),
         }
     }
 
@@ -128,18 +188,35 @@ impl<'a> Lowerer<'a> {
         for (parameter, written) in parameters.iter().zip(&written.parameters) {
             let name = written.declarator.name;
             if parameter.is_out {
-                return Err(self.error(name.span, "a compute entry point cannot have `out` parameters"));
+                return Err(
+                    self.error(name.span, "a compute entry point cannot have `out` parameters")
+                );
             }
-            arguments.push(if written.ty.modifiers.has(Modifiers::UNIFORM) && !self.types.bulk(parameter.ty).has_objects {
-                let constants = uniforms.get_or_insert_with(|| self.start_constants("$Params", RegisterClass::Constants, None, name.span));
-                let common = self.resolve_type(&written.ty)?;
-                let entity = self.uniform(constants, common.ty, common.is_row_major(written.ty.modifiers), &written.declarator)?;
-                self.entity_operand(entity, name)?
-            } else {
-                let argument = self.local("", parameter.ty, name.span);
-                self.supply(&argument, written.declarator.bindings.semantic, self.text(name.symbol))?;
-                argument
-            });
+            arguments.push(
+                if written.ty.modifiers.has(Modifiers::UNIFORM)
+                    && !self.types.bulk(parameter.ty).has_objects
+                {
+                    let constants = uniforms.get_or_insert_with(|| {
+                        self.start_constants("$Params", RegisterClass::Constants, None, name.span)
+                    });
+                    let common = self.resolve_type(&written.ty)?;
+                    let entity = self.uniform(
+                        constants,
+                        common.ty,
+                        common.is_row_major(written.ty.modifiers),
+                        &written.declarator,
+                    )?;
+                    self.entity_operand(entity, name)?
+                } else {
+                    let argument = self.local("", parameter.ty, name.span);
+                    self.supply(
+                        &argument,
+                        written.declarator.bindings.semantic,
+                        self.text(name.symbol),
+                    )?;
+                    argument
+                },
+            );
         }
         uniforms.into_iter().for_each(|constants| self.finish_constants(constants));
         self.invoke(id, None, arguments, written.name.span).map(drop)
@@ -148,26 +225,42 @@ impl<'a> Lowerer<'a> {
     /// Fills a parameter of the entry point, or a member of one, with what its semantic names.
     fn supply(&mut self, target: &Operand, semantic: Option<Name>, name: &str) -> Lowered<()> {
         if let Type::Struct(handle) = target.ty {
-            return self.types.structs[handle].fields.clone().iter().enumerate().try_for_each(|(position, field)| {
-                let member = self.field(target, position);
-                self.supply(&member, field.semantic, &field.name)
-            });
+            return self.types.structs[handle].fields.clone().iter().enumerate().try_for_each(
+                |(position, field)| {
+                    let member = self.field(target, position);
+                    self.supply(&member, field.semantic, &field.name)
+                },
+            );
         }
         let known = SYSTEM_VALUES.map(|entry| entry.0);
         let Some(semantic) = semantic else {
-            let error = Diagnostic::error(target.span, format!("the input `{name}` needs a semantic"));
-            return Err(self.report(error.with_note(format!("a compute shader can take {}", known.join(", ")))));
+            let error =
+                Diagnostic::error(target.span, format!("the input `{name}` needs a semantic"));
+            return Err(self.report(
+                error.with_note(format!("a compute shader can take {}", known.join(", "))),
+            ));
         };
         let text = self.text(semantic.symbol);
         let stem = text.strip_suffix('0').unwrap_or(text);
-        let Some(&(_, builtin, available)) = SYSTEM_VALUES.iter().find(|entry| entry.0.eq_ignore_ascii_case(stem)) else {
-            return Err(self.unknown(semantic.span, format!("`{text}` is not an input of a compute shader"), text, known));
+        let Some(&(_, builtin, available)) =
+            SYSTEM_VALUES.iter().find(|entry| entry.0.eq_ignore_ascii_case(stem))
+        else {
+            return Err(self.unknown(
+                semantic.span,
+                format!("`{text}` is not an input of a compute shader"),
+                text,
+                known,
+            ));
         };
         let fits = |ty: &Numeric| !ty.is_matrix() && (ty.count() <= available || available == 1);
         let Some(ty) = self.types.numeric(target.ty).filter(fits) else {
-            return Err(self.mismatch(target, &format!("at most `{}` for `{text}`", Numeric::vector(Base::Uint, available))));
+            return Err(self.mismatch(
+                target,
+                &format!("at most `{}` for `{text}`", Numeric::vector(Base::Uint, available)),
+            ));
         };
-        let value = self.code.emit(ir::Type::U32.with_components(available), Expression::Builtin(builtin));
+        let value =
+            self.code.emit(ir::Type::U32.with_components(available), Expression::Builtin(builtin));
         let value = self.reshape(Typed::new(Numeric::vector(Base::Uint, available), value), ty);
         self.write(target, value);
         Ok(())

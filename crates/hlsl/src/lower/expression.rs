@@ -11,17 +11,37 @@ use crate::types::{Base, Feature, Numeric, Packing, Type};
 
 /// The feature that a built-in value or function belongs to, if it is out of scope.
 pub fn unsupported_name(name: &str) -> Option<Feature> {
-    const RAY_PREFIXES: [&str; 6] = ["RAY_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_", "DispatchRays", "RAYTRACING_"];
+    const RAY_PREFIXES: [&str; 6] =
+        ["RAY_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_", "DispatchRays", "RAYTRACING_"];
     const RAY_FUNCTIONS: [&str; 22] = [
-        "TraceRay", "ReportHit", "CallShader", "IgnoreHit", "AcceptHitAndEndSearch", "WorldRayOrigin",
-        "WorldRayDirection", "ObjectRayOrigin", "ObjectRayDirection", "RayTMin", "RayTCurrent", "RayFlags",
-        "PrimitiveIndex", "InstanceID", "InstanceIndex", "GeometryIndex", "HitKind", "ObjectToWorld",
-        "ObjectToWorld3x4", "ObjectToWorld4x3", "WorldToObject3x4", "WorldToObject4x3",
+        "TraceRay",
+        "ReportHit",
+        "CallShader",
+        "IgnoreHit",
+        "AcceptHitAndEndSearch",
+        "WorldRayOrigin",
+        "WorldRayDirection",
+        "ObjectRayOrigin",
+        "ObjectRayDirection",
+        "RayTMin",
+        "RayTCurrent",
+        "RayFlags",
+        "PrimitiveIndex",
+        "InstanceID",
+        "InstanceIndex",
+        "GeometryIndex",
+        "HitKind",
+        "ObjectToWorld",
+        "ObjectToWorld3x4",
+        "ObjectToWorld4x3",
+        "WorldToObject3x4",
+        "WorldToObject4x3",
     ];
     if matches!(name, "ResourceDescriptorHeap" | "SamplerDescriptorHeap") {
         return Some(Feature::DescriptorHeaps);
     }
-    let is_ray = RAY_FUNCTIONS.contains(&name) || RAY_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    let is_ray =
+        RAY_FUNCTIONS.contains(&name) || RAY_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     is_ray.then_some(Feature::RayQueries)
 }
 
@@ -37,9 +57,13 @@ impl<'a> Lowerer<'a> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Bool(value) => Ok(self.scalar(Base::Bool, (*value).into(), span)),
-            ExprKind::Integer(literal) => Ok(self.scalar(self.integer_base(*literal), literal.value, span)),
+            ExprKind::Integer(literal) => {
+                Ok(self.scalar(self.integer_base(*literal), literal.value, span))
+            }
             ExprKind::Float(value, suffix) => Ok(self.float_literal(*value, *suffix, span)),
-            ExprKind::String(_) => Err(self.refuse(span, "a string can only be the format of `printf`")),
+            ExprKind::String(_) => {
+                Err(self.refuse(span, "a string can only be the format of `printf`"))
+            }
             ExprKind::Name(symbol) => {
                 let found = self.find(*symbol, Role::Value);
                 self.named_value(found, Name { symbol: *symbol, span })
@@ -52,8 +76,12 @@ impl<'a> Lowerer<'a> {
             ExprKind::Unary(op, operand) => self.unary(*op, operand, span),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, span),
             ExprKind::Assign(op, target, value) => self.assignment(*op, target, value, span),
-            ExprKind::Conditional { condition, accept, reject } => self.conditional(condition, accept, reject, span),
-            ExprKind::Comma(first, second) => self.expression(first).and_then(|_| self.expression(second)),
+            ExprKind::Conditional { condition, accept, reject } => {
+                self.conditional(condition, accept, reject, span)
+            }
+            ExprKind::Comma(first, second) => {
+                self.expression(first).and_then(|_| self.expression(second))
+            }
             ExprKind::Cast(ty, operand) => {
                 let ty = self.resolve_type_id(ty)?.ty;
                 let operand = self.expression(operand)?;
@@ -64,9 +92,13 @@ impl<'a> Lowerer<'a> {
                 self.construct(ty, arguments, span)
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, span),
-            ExprKind::Member(object, path) => self.expression(object).and_then(|object| self.member(object, path)),
+            ExprKind::Member(object, path) => {
+                self.expression(object).and_then(|object| self.member(object, path))
+            }
             ExprKind::Index(base, index) => self.index(base, index, span),
-            ExprKind::List(_) => Err(self.error(span, "a list in braces can only initialise a variable")),
+            ExprKind::List(_) => {
+                Err(self.error(span, "a list in braces can only initialise a variable"))
+            }
             ExprKind::SizeOf(subject) => self.size_of(subject, span),
         }
     }
@@ -85,14 +117,18 @@ impl<'a> Lowerer<'a> {
             (true, false) if literal.value > i64::MAX as u64 => Base::Uint64,
             (true, false) => Base::Int64,
             (false, true) => Base::Uint,
-            (false, false) if is_fxc && (!literal.is_decimal || literal.value > 1 << 31) => Base::Uint,
+            (false, false) if is_fxc && (!literal.is_decimal || literal.value > 1 << 31) => {
+                Base::Uint
+            }
             (false, false) => Base::LiteralInt,
         }
     }
 
     fn float_literal(&mut self, value: f64, suffix: FloatSuffix, span: Span) -> Operand {
         let (base, value) = match suffix {
-            FloatSuffix::None if self.dialect == Dialect::Fxc => (Base::LiteralFloat, (value as f32).into()),
+            FloatSuffix::None if self.dialect == Dialect::Fxc => {
+                (Base::LiteralFloat, (value as f32).into())
+            }
             FloatSuffix::None => (Base::LiteralFloat, value),
             FloatSuffix::Half if self.has_16bit_types => (Base::Float16, value),
             FloatSuffix::Half => (Base::Half, value),
@@ -105,7 +141,8 @@ impl<'a> Lowerer<'a> {
     fn size_of(&mut self, subject: &'a TemplateArgument, span: Span) -> Lowered<Operand> {
         let ty = match subject {
             TemplateArgument::Type(ty) => self.resolve_type_id(ty)?.ty,
-            TemplateArgument::Value(value) => match self.block(|this| this.expression(value)).1?.ty {
+            TemplateArgument::Value(value) => match self.block(|this| this.expression(value)).1?.ty
+            {
                 Type::Numeric(ty) => ty.with_base(ty.base.concrete()).into(),
                 other => other,
             },
@@ -117,7 +154,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn this(&mut self, span: Span) -> Lowered<Operand> {
         match &self.frame.this {
             Some(this) => Ok(Operand { span, ..this.clone() }),
-            None => Err(self.error(span, "this needs an object, and is not inside a method that has one")),
+            None => {
+                Err(self
+                    .error(span, "this needs an object, and is not inside a method that has one"))
+            }
         }
     }
 
@@ -134,16 +174,26 @@ impl<'a> Lowerer<'a> {
         match self.usable(entity, span)? {
             Entity::Constant(constant) => {
                 let location = match self.types.numeric(constant.ty) {
-                    Some(ty) => Location::Computed(Typed::from_rows(ty, |row| self.code.constant(ty.row(), constant.rows[row]))),
+                    Some(ty) => Location::Computed(Typed::from_rows(ty, |row| {
+                        self.code.constant(ty.row(), constant.rows[row])
+                    })),
                     None => Location::Handle(self.code.constant(HANDLE, constant.rows[0])),
                 };
-                Ok(Operand { read_only: Some("a constant"), ..Operand::place(constant.ty, location, span) })
+                Ok(Operand {
+                    read_only: Some("a constant"),
+                    ..Operand::place(constant.ty, location, span)
+                })
             }
-            Entity::Global { ty, first, is_const } => {
-                Ok(Operand { read_only: is_const.then_some("a constant"), ..Operand::variable(ty, first, span) })
+            Entity::Global { ty, first, is_const } => Ok(Operand {
+                read_only: is_const.then_some("a constant"),
+                ..Operand::variable(ty, first, span)
+            }),
+            Entity::Local(local, block) if block >= self.frame.first_block => {
+                Ok(Operand { span, ..(*local).clone() })
             }
-            Entity::Local(local, block) if block >= self.frame.first_block => Ok(Operand { span, ..(*local).clone() }),
-            Entity::Local(..) => Err(self.error(span, "this variable belongs to the enclosing function")),
+            Entity::Local(..) => {
+                Err(self.error(span, "this variable belongs to the enclosing function"))
+            }
             Entity::Uniform { handle, offset, ty, row_major } => {
                 let resource = resource_of(self.code.uniform_bits(HANDLE, handle));
                 Ok(access::in_constants(resource, offset, ty, row_major, span))
@@ -152,21 +202,27 @@ impl<'a> Lowerer<'a> {
                 let this = self.this(span)?;
                 self.field_of(&this, owner, position, span)
             }
-            Entity::Functions(_) => Err(self.error(span, format!("`{}` is a function, and must be called", self.text(name.symbol)))),
+            Entity::Functions(_) => Err(self.error(
+                span,
+                format!("`{}` is a function, and must be called", self.text(name.symbol)),
+            )),
             _ => Err(self.error(span, format!("`{}` is not a value", self.text(name.symbol)))),
         }
     }
 
     /// The value of an array length, case label or the like.
     pub(super) fn constant_integer(&mut self, expr: &'a Expr) -> Lowered<i128> {
-        let (code, value) = self.block(|this| this.expression(expr).and_then(|operand| this.load(&operand)));
+        let (code, value) =
+            self.block(|this| this.expression(expr).and_then(|operand| this.load(&operand)));
         let value = value?;
         if let Some(refusal) = self.first_refusal(&code) {
             return Err(self.report(refusal));
         }
         let known = self.code.constant_of(value.value()).filter(|_| value.ty.count() == 1);
         match (known, value.ty.base.scalar()) {
-            (Some([bits, ..]), float @ (Scalar::F16 | Scalar::F32 | Scalar::F64)) if float_value(float, bits).fract() == 0.0 => {
+            (Some([bits, ..]), float @ (Scalar::F16 | Scalar::F32 | Scalar::F64))
+                if float_value(float, bits).fract() == 0.0 =>
+            {
                 Ok(float_value(float, bits) as i64 as i128)
             }
             (Some([bits, ..]), scalar) if !scalar.is_float() => Ok(integer_value(scalar, bits)),

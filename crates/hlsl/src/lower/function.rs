@@ -6,7 +6,10 @@
 
 use std::rc::Rc;
 
-use groupshared_ir::{self as ir, Address, Diagnostic, Expression, Handle, Space, Span, StatementKind, Value, Variable};
+use groupshared_ir::{
+    self as ir, Address, Diagnostic, Expression, Handle, Space, Span, StatementKind, Value,
+    Variable,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -61,8 +64,18 @@ pub struct Parameter<'a> {
 /// A place, less the values that are computed to reach it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reference {
-    Variables { first: Handle<Variable>, indices: usize },
-    Buffer { has_element: bool, has_offset: bool, constant: u32, alignment: u32, packing: Packing, is_writable: bool },
+    Variables {
+        first: Handle<Variable>,
+        indices: usize,
+    },
+    Buffer {
+        has_element: bool,
+        has_offset: bool,
+        constant: u32,
+        alignment: u32,
+        packing: Packing,
+        is_writable: bool,
+    },
 }
 
 /// What is passed by reference: a parameter by its position, or the object as `None`.
@@ -91,34 +104,63 @@ pub struct Exit {
 
 impl<'a> Lowerer<'a> {
     /// The functions of this name that a scope itself declares, if there is room for one more.
-    pub(super) fn overloads_in(&mut self, scope: ScopeId, name: Name) -> Lowered<SmallVec<[Candidate; 2]>> {
+    pub(super) fn overloads_in(
+        &mut self,
+        scope: ScopeId,
+        name: Name,
+    ) -> Lowered<SmallVec<[Candidate; 2]>> {
         let text = self.text(name.symbol);
-        match self.scopes.own(scope, name.symbol, Role::Value).map(|entry| (&entry.entity, entry.span)) {
+        match self
+            .scopes
+            .own(scope, name.symbol, Role::Value)
+            .map(|entry| (&entry.entity, entry.span))
+        {
             None | Some((Entity::Invalid | Entity::Refused(_), _)) => Ok(SmallVec::new()),
             Some((Entity::Functions(candidates), _)) if candidates.len() < limits::OVERLOADS => {
                 self.code.work += candidates.len() as u64 / 8;
                 Ok(candidates.clone())
             }
-            Some((Entity::Functions(_), _)) => Err(self.give_up(name.span, format!("`{text}` has more than {} overloads", limits::OVERLOADS))),
-            Some((_, earlier)) => {
-                Err(self.report(Diagnostic::error(name.span, format!("`{text}` is already declared")).with_label(earlier, "declared here")))
-            }
+            Some((Entity::Functions(_), _)) => Err(self.give_up(
+                name.span,
+                format!("`{text}` has more than {} overloads", limits::OVERLOADS),
+            )),
+            Some((_, earlier)) => Err(self.report(
+                Diagnostic::error(name.span, format!("`{text}` is already declared"))
+                    .with_label(earlier, "declared here"),
+            )),
         }
     }
 
     pub(super) fn add_overload(&mut self, scope: ScopeId, name: Name, candidate: Candidate) {
         match self.scopes.own(scope, name.symbol, Role::Value).map(|entry| &mut entry.entity) {
             Some(Entity::Functions(candidates)) => candidates.push(candidate),
-            _ => self.scopes.insert(scope, name, Role::Value, Entity::Functions([candidate].into_iter().collect())),
+            _ => self.scopes.insert(
+                scope,
+                name,
+                Role::Value,
+                Entity::Functions([candidate].into_iter().collect()),
+            ),
         }
     }
 
-    pub(super) fn declare_function(&mut self, written: &'a ast::Function, owner: Option<Type>) -> Lowered<()> {
+    pub(super) fn declare_function(
+        &mut self,
+        written: &'a ast::Function,
+        owner: Option<Type>,
+    ) -> Lowered<()> {
         let (path, name) = (&written.name, written.name.last.name);
-        if let Some(scope) = self.qualifying_scope(path.is_global, &path.qualifiers)?.filter(|_| owner.is_none()) {
+        if let Some(scope) =
+            self.qualifying_scope(path.is_global, &path.qualifiers)?.filter(|_| owner.is_none())
+        {
             return self.in_scope(scope, |this| match this.define_prototype(scope, written)? {
                 true => Ok(()),
-                false => Err(this.error(name.span, format!("no `{}` with these parameters was declared there", this.text(name.symbol)))),
+                false => Err(this.error(
+                    name.span,
+                    format!(
+                        "no `{}` with these parameters was declared there",
+                        this.text(name.symbol)
+                    ),
+                )),
             });
         }
         let scope = self.frame.scope;
@@ -126,7 +168,11 @@ impl<'a> Lowerer<'a> {
             if !is_known {
                 let function = self.new_function(written, owner)?;
                 let order = self.scopes.next_order();
-                self.add_overload(scope, name, Candidate { callee: Callee::Function(function), order });
+                self.add_overload(
+                    scope,
+                    name,
+                    Candidate { callee: Callee::Function(function), order },
+                );
                 self.functions[function.0].horizon = self.horizon_here();
             }
             Ok(())
@@ -139,11 +185,16 @@ impl<'a> Lowerer<'a> {
 
     /// What a function body that is written here can see.
     fn horizon_here(&mut self) -> Option<u32> {
-        (self.expansion_depth == 0).then(|| self.frame.horizon.unwrap_or_else(|| self.scopes.next_order()))
+        (self.expansion_depth == 0)
+            .then(|| self.frame.horizon.unwrap_or_else(|| self.scopes.next_order()))
     }
 
     /// Joins a declaration to an earlier one of the same function in `scope`, if there is one.
-    pub(super) fn define_prototype(&mut self, scope: ScopeId, written: &'a ast::Function) -> Lowered<bool> {
+    pub(super) fn define_prototype(
+        &mut self,
+        scope: ScopeId,
+        written: &'a ast::Function,
+    ) -> Lowered<bool> {
         let name = written.name.last.name;
         let namesakes = self.overloads_in(scope, name)?;
         if namesakes.is_empty() {
@@ -151,17 +202,25 @@ impl<'a> Lowerer<'a> {
         }
         let (mut parameters, result) = self.signature(written)?;
         let is_conversion = self.text(name.symbol) == "operator";
-        let same = namesakes.iter().filter_map(|candidate| candidate.callee.function()).find(|id| {
-            let earlier = &self.functions[id.0];
-            earlier.takes_same_types(&parameters) && earlier.written.is_const == written.is_const && (!is_conversion || earlier.result == result)
-        });
+        let same =
+            namesakes.iter().filter_map(|candidate| candidate.callee.function()).find(|id| {
+                let earlier = &self.functions[id.0];
+                earlier.takes_same_types(&parameters)
+                    && earlier.written.is_const == written.is_const
+                    && (!is_conversion || earlier.result == result)
+            });
         let Some(id) = same else { return Ok(false) };
         let (horizon, here) = (self.horizon_here(), self.frame.scope);
         let earlier = &mut self.functions[id.0];
         let is_second_body = earlier.written.body.is_some() && written.body.is_some();
         if is_second_body || earlier.result != result {
-            let fault = if is_second_body { "is already defined" } else { "was declared with another result type" };
-            let error = Diagnostic::error(name.span, format!("`{}` {fault}", &self.names[name.symbol]));
+            let fault = if is_second_body {
+                "is already defined"
+            } else {
+                "was declared with another result type"
+            };
+            let error =
+                Diagnostic::error(name.span, format!("`{}` {fault}", &self.names[name.symbol]));
             let earlier = earlier.written.name.span;
             return Err(self.report(error.with_label(earlier, "here")));
         }
@@ -169,7 +228,8 @@ impl<'a> Lowerer<'a> {
             for (parameter, first) in parameters.iter_mut().zip(earlier.parameters.iter()) {
                 parameter.default = parameter.default.or(first.default);
             }
-            (earlier.written, earlier.parameters, earlier.horizon, earlier.scope) = (written, parameters.into(), horizon, here);
+            (earlier.written, earlier.parameters, earlier.horizon, earlier.scope) =
+                (written, parameters.into(), horizon, here);
         }
         Ok(true)
     }
@@ -177,23 +237,35 @@ impl<'a> Lowerer<'a> {
     fn signature(&mut self, written: &'a ast::Function) -> Lowered<(Vec<Parameter<'a>>, Type)> {
         let result = self.resolve_type(&written.result)?.ty;
         let result = self.array_type(result, &written.result_dimensions)?;
-        let parameters = written.parameters.iter().map(|ast::Parameter { ty: written, declarator }| {
-            self.check_work()?;
-            let common = self.resolve_type(written)?;
-            let ty = self.array_type(common.ty, &declarator.dimensions)?;
-            if ty == Type::Void {
-                return Err(self.error(written.span, "a parameter cannot be `void`"));
-            }
-            let is_groupshared = written.modifiers.has(Modifiers::GROUPSHARED);
-            let is_out = written.modifiers.has(Modifiers::OUT) || is_groupshared;
-            let is_in = written.modifiers.has(Modifiers::IN) || is_groupshared || !is_out;
-            Ok(Parameter { ty, is_in, is_out, is_groupshared, is_const: common.is_const, default: declarator.initializer.as_ref() })
-        });
+        let parameters =
+            written.parameters.iter().map(|ast::Parameter { ty: written, declarator }| {
+                self.check_work()?;
+                let common = self.resolve_type(written)?;
+                let ty = self.array_type(common.ty, &declarator.dimensions)?;
+                if ty == Type::Void {
+                    return Err(self.error(written.span, "a parameter cannot be `void`"));
+                }
+                let is_groupshared = written.modifiers.has(Modifiers::GROUPSHARED);
+                let is_out = written.modifiers.has(Modifiers::OUT) || is_groupshared;
+                let is_in = written.modifiers.has(Modifiers::IN) || is_groupshared || !is_out;
+                Ok(Parameter {
+                    ty,
+                    is_in,
+                    is_out,
+                    is_groupshared,
+                    is_const: common.is_const,
+                    default: declarator.initializer.as_ref(),
+                })
+            });
         Ok((parameters.collect::<Lowered<_>>()?, result))
     }
 
     /// A function that no scope lists yet.
-    pub(super) fn new_function(&mut self, written: &'a ast::Function, owner: Option<Type>) -> Lowered<FunctionId> {
+    pub(super) fn new_function(
+        &mut self,
+        written: &'a ast::Function,
+        owner: Option<Type>,
+    ) -> Lowered<FunctionId> {
         let (parameters, result) = self.signature(written)?;
         self.functions.push(Function {
             written,
@@ -218,13 +290,27 @@ impl<'a> Lowerer<'a> {
     pub fn error_if_reached(&mut self, diagnostic: Diagnostic) {
         let function = Handle::new(self.routines.len());
         self.routines.push(Routine::Refusal(diagnostic));
-        self.code.push(StatementKind::Call { function, arguments: Vec::new(), results: Vec::new() });
+        self.code.push(StatementKind::Call {
+            function,
+            arguments: Vec::new(),
+            results: Vec::new(),
+        });
     }
 
     pub fn refusal_of(&self, routine: RoutineId) -> Option<&Diagnostic> {
         match &self.routines[routine.index()] {
             Routine::Refusal(diagnostic) => Some(diagnostic),
             _ => None,
+        }
+    }
+
+    /// Whether two routines are one, or were lowered from one function.
+    pub fn is_same_function(&self, a: RoutineId, b: RoutineId) -> bool {
+        match (&self.routines[a.index()], &self.routines[b.index()]) {
+            (Routine::Function { function: a, .. }, Routine::Function { function: b, .. }) => {
+                a == b
+            }
+            _ => a == b,
         }
     }
 
@@ -236,7 +322,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The routine for calls that pass these references, and its carriers.
-    pub(super) fn routine(&mut self, id: FunctionId, references: References, span: Span) -> Lowered<(RoutineId, Rc<[Option<Handle<Variable>>]>)> {
+    pub(super) fn routine(
+        &mut self,
+        id: FunctionId,
+        references: References,
+        span: Span,
+    ) -> Lowered<(RoutineId, Rc<[Option<Handle<Variable>>]>)> {
         if let Some(&known) = self.functions[id.0].routines.get(&references)
             && let Routine::Function { carriers, .. } = &self.routines[known.index()]
         {
@@ -244,19 +335,34 @@ impl<'a> Lowerer<'a> {
         }
         let Function { written, ref parameters, result, .. } = self.functions[id.0];
         let mut carriers = Vec::new();
-        for (position, (parameter, written)) in parameters.clone().iter().zip(&written.parameters).enumerate() {
+        for (position, (parameter, written)) in
+            parameters.clone().iter().zip(&written.parameters).enumerate()
+        {
             self.require_complete(parameter.ty, span)?;
-            let is_copied = self.types.bulk(parameter.ty).has_arrays && !references.iter().any(|reference| reference.0 == Some(position));
+            let is_copied = self.types.bulk(parameter.ty).has_arrays
+                && !references.iter().any(|reference| reference.0 == Some(position));
             let name = written.declarator.name;
-            carriers.push(is_copied.then(|| self.allocate(self.text(name.symbol), parameter.ty, Space::Local, name.span)));
+            carriers.push(is_copied.then(|| {
+                self.allocate(self.text(name.symbol), parameter.ty, Space::Local, name.span)
+            }));
         }
         if result != Type::Void {
             self.require_complete(result, span)?;
         }
-        carriers.push(self.types.bulk(result).has_arrays.then(|| self.allocate("", result, Space::Local, written.name.span)));
+        carriers.push(
+            self.types
+                .bulk(result)
+                .has_arrays
+                .then(|| self.allocate("", result, Space::Local, written.name.span)),
+        );
         let (routine, carriers) = (Handle::new(self.routines.len()), Rc::<[_]>::from(carriers));
         self.functions[id.0].routines.insert(references.clone(), routine);
-        self.routines.push(Routine::Function { function: id, references, carriers: carriers.clone(), code: None });
+        self.routines.push(Routine::Function {
+            function: id,
+            references,
+            carriers: carriers.clone(),
+            code: None,
+        });
         Ok((routine, carriers))
     }
 
@@ -267,7 +373,8 @@ impl<'a> Lowerer<'a> {
             if written.body.is_some() && !is_instance && self.check_work().is_ok() {
                 let span = written.name.span;
                 let object = owner.map(|owner| self.allocate("this", owner, Space::Local, span));
-                let references = object.map(|first| (None, Reference::Variables { first, indices: 0 }));
+                let references =
+                    object.map(|first| (None, Reference::Variables { first, indices: 0 }));
                 if let Ok((routine, _)) = self.routine(id, references.into_iter().collect(), span) {
                     let _ = self.routine_code(routine, span);
                 }
@@ -278,12 +385,20 @@ impl<'a> Lowerer<'a> {
     /// The code of a routine that is called at `span`.
     pub fn routine_code(&mut self, routine: RoutineId, span: Span) -> Lowered<Rc<ir::Function>> {
         let (id, references, carriers) = match &self.routines[routine.index()] {
-            Routine::Code(code) | Routine::Function { code: Some(code), .. } => return Ok(code.clone()),
+            Routine::Code(code) | Routine::Function { code: Some(code), .. } => {
+                return Ok(code.clone());
+            }
             Routine::Refusal(diagnostic) => return Err(self.report(diagnostic.clone())),
-            Routine::Function { function, references, carriers, code: None } => (*function, references.clone(), carriers.clone()),
+            Routine::Function { function, references, carriers, code: None } => {
+                (*function, references.clone(), carriers.clone())
+            }
         };
         if self.functions[id.0].written.body.is_none()
-            && let Some(&owner) = self.member_scopes.iter().find(|entry| *entry.1 == self.functions[id.0].scope).map(|entry| entry.0)
+            && let Some(&owner) = self
+                .member_scopes
+                .iter()
+                .find(|entry| *entry.1 == self.functions[id.0].scope)
+                .map(|entry| entry.0)
         {
             self.define_outside_methods(owner);
         }
@@ -301,7 +416,8 @@ impl<'a> Lowerer<'a> {
             this.at(body.end, |this| this.run_off_end(id));
             signature
         });
-        (code.name, code.span, code.parameters, code.results) = (crate::types::abridged(name).into(), written.name.span, parameters, results);
+        (code.name, code.span, code.parameters, code.results) =
+            (crate::types::abridged(name).into(), written.name.span, parameters, results);
         let code = Rc::new(code);
         if let Routine::Function { code: slot, .. } = &mut self.routines[routine.index()] {
             *slot = Some(code.clone());
@@ -311,24 +427,41 @@ impl<'a> Lowerer<'a> {
 
     /// The types of the leaves that travel as IR values.
     pub(super) fn plain_leaves(&mut self, ty: Type) -> SmallVec<[ir::Type; 4]> {
-        self.types.leaves(ty).iter().filter(|leaf| leaf.dimensions.is_empty()).map(|leaf| leaf.ty).collect()
+        self.types
+            .leaves(ty)
+            .iter()
+            .filter(|leaf| leaf.dimensions.is_empty())
+            .map(|leaf| leaf.ty)
+            .collect()
     }
 
     /// Declares the parameters, and returns those of the IR with the types of its results.
-    fn receive(&mut self, id: FunctionId, references: &References, carriers: &[Option<Handle<Variable>>]) -> (Vec<Value>, Vec<ir::Type>) {
+    fn receive(
+        &mut self,
+        id: FunctionId,
+        references: &References,
+        carriers: &[Option<Handle<Variable>>],
+    ) -> (Vec<Value>, Vec<ir::Type>) {
         let Function { written, owner, ref parameters, result, .. } = self.functions[id.0];
         let parameters = parameters.clone();
-        let (mut values, mut results, mut outputs) = (Vec::new(), self.plain_leaves(result).to_vec(), Vec::new());
-        let reference = |slot| references.iter().find(|reference| reference.0 == slot).map(|reference| reference.1);
+        let (mut values, mut results, mut outputs) =
+            (Vec::new(), self.plain_leaves(result).to_vec(), Vec::new());
+        let reference = |slot| {
+            references.iter().find(|reference| reference.0 == slot).map(|reference| reference.1)
+        };
         if let Some((owner, reference)) = owner.zip(reference(None)) {
             self.frame.this = Some(self.receive_reference(owner, reference, &mut values));
         }
-        for (position, (parameter, written)) in parameters.iter().zip(&written.parameters).enumerate() {
+        for (position, (parameter, written)) in
+            parameters.iter().zip(&written.parameters).enumerate()
+        {
             let name = written.declarator.name;
             let mut variable = match reference(Some(position)) {
                 Some(reference) => self.receive_reference(parameter.ty, reference, &mut values),
                 None => {
-                    let first = carriers[position].unwrap_or_else(|| self.allocate(self.text(name.symbol), parameter.ty, Space::Local, name.span));
+                    let first = carriers[position].unwrap_or_else(|| {
+                        self.allocate(self.text(name.symbol), parameter.ty, Space::Local, name.span)
+                    });
                     if written.ty.modifiers.has(Modifiers::PRECISE) {
                         self.update_usage(parameter.ty, first, |usage| usage.precise = true);
                     }
@@ -341,7 +474,8 @@ impl<'a> Lowerer<'a> {
                     variable
                 }
             };
-            variable.read_only = variable.read_only.or(parameter.is_const.then_some("declared `const`"));
+            variable.read_only =
+                variable.read_only.or(parameter.is_const.then_some("declared `const`"));
             self.declare(name, Role::Value, Entity::Local(Rc::new(variable), self.frame.block));
         }
         let result_carrier = carriers[parameters.len()];
@@ -354,9 +488,15 @@ impl<'a> Lowerer<'a> {
         values[values.len() - 1]
     }
 
-    fn receive_copy(&mut self, parameter: &Parameter, first: Handle<Variable>, values: &mut Vec<Value>) {
+    fn receive_copy(
+        &mut self,
+        parameter: &Parameter,
+        first: Handle<Variable>,
+        values: &mut Vec<Value>,
+    ) {
         for (position, leaf) in self.types.leaves(parameter.ty).iter().enumerate() {
-            let (place, is_plain) = (Variables::whole(first).leaf(position), leaf.dimensions.is_empty());
+            let (place, is_plain) =
+                (Variables::whole(first).leaf(position), leaf.dimensions.is_empty());
             if is_plain || !parameter.is_in {
                 self.declare_leaf(place.variable);
             }
@@ -375,30 +515,61 @@ impl<'a> Lowerer<'a> {
                 values.extend(indices);
                 Reference::Variables { first: *first, indices: indices.len() }
             }
-            &Location::Buffer(BufferPlace { address: Address { resource, element, offset, constant, alignment }, packing, .. }) => {
+            &Location::Buffer(BufferPlace {
+                address: Address { resource, element, offset, constant, alignment },
+                packing,
+                ..
+            }) => {
                 values.extend([Some(handle_of(resource)), element, offset].into_iter().flatten());
-                let (has_element, has_offset, is_writable) = (element.is_some(), offset.is_some(), place.read_only.is_none());
-                Reference::Buffer { has_element, has_offset, constant, alignment, packing, is_writable }
+                let (has_element, has_offset, is_writable) =
+                    (element.is_some(), offset.is_some(), place.read_only.is_none());
+                Reference::Buffer {
+                    has_element,
+                    has_offset,
+                    constant,
+                    alignment,
+                    packing,
+                    is_writable,
+                }
             }
             _ => unreachable!("aggregates are in variables or buffers"),
         }
     }
 
-    fn receive_reference(&mut self, ty: Type, reference: Reference, values: &mut Vec<Value>) -> Operand {
+    fn receive_reference(
+        &mut self,
+        ty: Type,
+        reference: Reference,
+        values: &mut Vec<Value>,
+    ) -> Operand {
         let (location, is_writable) = match reference {
             Reference::Variables { first, indices } => {
-                let indices = (0..indices).map(|_| self.parameter_value(ir::Type::U32, values)).collect();
-                let is_table = self.code.variables.get(first).is_some_and(|first| matches!(first.space, Space::Constant(_)));
+                let indices =
+                    (0..indices).map(|_| self.parameter_value(ir::Type::U32, values)).collect();
+                let is_table = self
+                    .code
+                    .variables
+                    .get(first)
+                    .is_some_and(|first| matches!(first.space, Space::Constant(_)));
                 (Location::Variables(Variables { first, indices, component: None }), !is_table)
             }
-            Reference::Buffer { has_element, has_offset, constant, alignment, packing, is_writable } => {
+            Reference::Buffer {
+                has_element,
+                has_offset,
+                constant,
+                alignment,
+                packing,
+                is_writable,
+            } => {
                 let resource = resource_of(self.parameter_value(HANDLE, values));
-                let [element, offset] = [has_element, has_offset].map(|has| has.then(|| self.parameter_value(ir::Type::U32, values)));
+                let [element, offset] = [has_element, has_offset]
+                    .map(|has| has.then(|| self.parameter_value(ir::Type::U32, values)));
                 let address = Address { resource, element, offset, constant, alignment };
                 (Location::Buffer(BufferPlace::new(address, packing, false)), is_writable)
             }
         };
-        let read_only = (!is_writable).then_some("part of a read-only object that this method is called on");
+        let read_only =
+            (!is_writable).then_some("part of a read-only object that this method is called on");
         Operand { read_only, ..Operand::place(ty, location, self.code.span) }
     }
 
@@ -411,7 +582,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Appends the plain leaves of a value, and copies its arrays to `carrier` if there is one.
-    pub(super) fn pack(&mut self, operand: &Operand, carrier: Option<Handle<Variable>>, values: &mut Vec<Value>) -> Lowered<()> {
+    pub(super) fn pack(
+        &mut self,
+        operand: &Operand,
+        carrier: Option<Handle<Variable>>,
+        values: &mut Vec<Value>,
+    ) -> Lowered<()> {
         match operand.ty {
             Type::Void => {}
             Type::Numeric(_) | Type::Enum(_) => values.extend(self.load(operand)?.rows()),
@@ -422,7 +598,10 @@ impl<'a> Lowerer<'a> {
                     if leaf.dimensions.is_empty() {
                         values.push(self.code.load(source.leaf(position)));
                     } else if let Some(carrier) = carrier {
-                        self.copy_leaf(&Variables::whole(carrier).skip(position), &source.skip(position))?;
+                        self.copy_leaf(
+                            &Variables::whole(carrier).skip(position),
+                            &source.skip(position),
+                        )?;
                     }
                 }
             }
@@ -434,7 +613,8 @@ impl<'a> Lowerer<'a> {
         let Some(exit) = &mut self.frame.exit else { return Err(Stop) };
         exit.has_returned = true;
         let (carrier, function) = (exit.result_carrier, &self.functions[exit.function.0]);
-        let (result, is_precise) = (function.result, function.written.result.modifiers.has(Modifiers::PRECISE));
+        let (result, is_precise) =
+            (function.result, function.written.result.modifiers.has(Modifiers::PRECISE));
         let value = match value {
             Some(value) => self.expression(value)?,
             None => Operand::void(span),
@@ -454,9 +634,10 @@ impl<'a> Lowerer<'a> {
 
     /// Returns the result's values, followed by those of the `out` parameters.
     fn leave(&mut self, mut values: Vec<Value>) -> Lowered<()> {
-        for output in self.frame.exit.as_ref().map(|exit| exit.outputs.clone()).unwrap_or_default() {
+        for output in self.frame.exit.as_ref().map(|exit| exit.outputs.clone()).unwrap_or_default()
+        {
             self.check_work()?;
-            self.pack(&Operand { span: self.code.span, ..output }, None, &mut values)?;
+            self.at(output.span, |this| this.pack(&output, None, &mut values))?;
         }
         self.code.push(StatementKind::Return(values));
         Ok(())
@@ -464,14 +645,22 @@ impl<'a> Lowerer<'a> {
 
     fn run_off_end(&mut self, id: FunctionId) {
         let Some(Exit { outputs, has_returned, .. }) = &self.frame.exit else { return };
-        let (has_outputs, Function { written, result, .. }) = (!outputs.is_empty(), &self.functions[id.0]);
+        let (has_outputs, Function { written, result, .. }) =
+            (!outputs.is_empty(), &self.functions[id.0]);
         let (name, result) = (written.name.last.name, *result);
         if result != Type::Void && !has_returned && self.check_work().is_ok() {
-            let error = Diagnostic::error(name.span, format!("`{}` never returns a value", self.text(name.symbol)));
+            let error = Diagnostic::error(
+                name.span,
+                format!("`{}` never returns a value", self.text(name.symbol)),
+            );
             self.error_if_reached(error);
         }
         if has_outputs && !self.code.has_jumped() {
-            let zeros = self.plain_leaves(result).into_iter().map(|ty| self.code.uniform_bits(ty, 0)).collect();
+            let zeros = self
+                .plain_leaves(result)
+                .into_iter()
+                .map(|ty| self.code.uniform_bits(ty, 0))
+                .collect();
             let _ = self.leave(zeros);
         }
     }

@@ -11,10 +11,19 @@ use super::{Location, Lowered, Lowerer, Operand, Stop, Usage};
 use crate::syntax::ast::{self, Declarator, Item, Modifiers};
 use crate::types::{Type, abridged};
 
+/// Tells one static in a function from all others.
+pub type LocalStatic = (Option<super::function::FunctionId>, *const Declarator, Type);
+
 impl<'a> Lowerer<'a> {
     /// `owner` is the enclosing struct, and `constants` the enclosing constant buffer.
-    pub(super) fn declare_item(&mut self, item: &'a Item, owner: Option<Type>, constants: Option<&mut Constants>) {
-        let is_local = matches!(self.scopes.kind(self.frame.scope), ScopeKind::Block | ScopeKind::Switch);
+    pub(super) fn declare_item(
+        &mut self,
+        item: &'a Item,
+        owner: Option<Type>,
+        constants: Option<&mut Constants>,
+    ) {
+        let is_local =
+            matches!(self.scopes.kind(self.frame.scope), ScopeKind::Block | ScopeKind::Switch);
         let refusal = self.frame.refusal.take();
         // An error has been reported, and leaves the other declarations worth reading.
         let _ = self.check_work().and_then(|()| match item {
@@ -32,9 +41,12 @@ impl<'a> Lowerer<'a> {
             },
             Item::Using(path) => self.declare_using(path),
             Item::Template(template) => self.declare_template(template, owner),
-            Item::StaticAssert { condition, message, span } => match self.constant_integer(condition)? {
+            Item::StaticAssert { condition, message, span } => match self
+                .constant_integer(condition)?
+            {
                 0 => {
-                    let detail = message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+                    let detail =
+                        message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
                     Err(self.error(*span, format!("static assertion failed{detail}")))
                 }
                 _ => Ok(()),
@@ -58,14 +70,17 @@ impl<'a> Lowerer<'a> {
                 scope
             }
         };
-        self.in_scope(scope, |this| items.iter().for_each(|item| this.declare_item(item, None, None)));
+        self.in_scope(scope, |this| {
+            items.iter().for_each(|item| this.declare_item(item, None, None))
+        });
         Ok(())
     }
 
     fn declare_using(&mut self, path: &'a ast::Path) -> Lowered<()> {
         let (name, here) = (path.last.name, self.frame.scope);
         let scope = self.qualifying_scope(path.is_global, &path.qualifiers)?.unwrap_or_default();
-        let found = [Role::Type, Role::Value].map(|role| self.find_in(scope, name.symbol, role).map(|entity| (role, entity)));
+        let found = [Role::Type, Role::Value]
+            .map(|role| self.find_in(scope, name.symbol, role).map(|entity| (role, entity)));
         if found.iter().all(Option::is_none) {
             return Err(self.unknown_name(Some(scope), name, Role::Value, "name"));
         }
@@ -73,7 +88,9 @@ impl<'a> Lowerer<'a> {
             match entity {
                 Entity::Functions(candidates) => {
                     self.overloads_in(here, name)?;
-                    candidates.into_iter().for_each(|candidate| self.add_overload(here, name, candidate));
+                    candidates
+                        .into_iter()
+                        .for_each(|candidate| self.add_overload(here, name, candidate));
                 }
                 entity => self.declare(name, role, entity),
             }
@@ -82,16 +99,28 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Declares each name with what `make` makes of it, or as unusable if that fails.
-    fn declare_each(&mut self, written: &'a ast::Variables, role: Role, mut make: impl FnMut(&mut Self, Qualified, &'a Declarator) -> Lowered<Entity>) -> Lowered<()> {
+    fn declare_each(
+        &mut self,
+        written: &'a ast::Variables,
+        role: Role,
+        mut make: impl FnMut(&mut Self, Qualified, &'a Declarator) -> Lowered<Entity>,
+    ) -> Lowered<()> {
         let common = self.resolve_type(&written.ty);
         let refusal = self.frame.refusal.clone();
         for declarator in &written.declarators {
             self.check_work()?;
             self.frame.refusal.clone_from(&refusal);
-            let outcome = common.and_then(|common| self.at(declarator.name.span, |this| make(this, common, declarator)));
+            let outcome = common.and_then(|common| {
+                self.at(declarator.name.span, |this| make(this, common, declarator))
+            });
             match self.qualifying_scope(false, &declarator.qualifiers)? {
                 // The definition of a static member that its struct only announced.
-                Some(scope) => self.scopes.insert(scope, declarator.name, role, outcome.unwrap_or(Entity::Invalid)),
+                Some(scope) => self.scopes.insert(
+                    scope,
+                    declarator.name,
+                    role,
+                    outcome.unwrap_or(Entity::Invalid),
+                ),
                 None => self.declare_outcome(declarator.name, role, outcome),
             }
         }
@@ -110,7 +139,12 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn declare_variables(&mut self, written: &'a ast::Variables, is_local: bool, mut constants: Option<&mut Constants>) -> Lowered<()> {
+    fn declare_variables(
+        &mut self,
+        written: &'a ast::Variables,
+        is_local: bool,
+        mut constants: Option<&mut Constants>,
+    ) -> Lowered<()> {
         let modifiers = written.ty.modifiers;
         self.declare_each(written, Role::Value, |this, common, declarator| {
             let entity = if modifiers.has(Modifiers::GROUPSHARED) {
@@ -125,23 +159,35 @@ impl<'a> Lowerer<'a> {
                 this.external(common, declarator, modifiers, constants.as_deref_mut())
             }?;
             if let Entity::Global { ty, first, .. } = entity {
-                this.update_usage(ty, first, |usage| usage.precise |= modifiers.has(Modifiers::PRECISE));
+                this.update_usage(ty, first, |usage| {
+                    usage.precise |= modifiers.has(Modifiers::PRECISE)
+                });
             }
             Ok(entity)
         })
     }
 
     /// The type of a variable that has no initialiser to tell its length.
-    pub(super) fn declared_type(&mut self, common: Type, declarator: &'a Declarator) -> Lowered<Type> {
+    pub(super) fn declared_type(
+        &mut self,
+        common: Type,
+        declarator: &'a Declarator,
+    ) -> Lowered<Type> {
         let ty = self.array_type(common, &declarator.dimensions)?;
         self.require_complete(ty, declarator.name.span)?;
         Ok(ty)
     }
 
-    fn groupshared(&mut self, common: Qualified, declarator: &'a Declarator, is_local: bool) -> Lowered<Entity> {
+    fn groupshared(
+        &mut self,
+        common: Qualified,
+        declarator: &'a Declarator,
+        is_local: bool,
+    ) -> Lowered<Entity> {
         let (name, ty) = (declarator.name, self.declared_type(common.ty, declarator)?);
         if is_local {
-            return Err(self.error(name.span, "a groupshared variable must be declared outside any function"));
+            return Err(self
+                .error(name.span, "a groupshared variable must be declared outside any function"));
         }
         if self.types.bulk(ty).has_objects {
             return Err(self.error(name.span, "a groupshared variable cannot hold resources"));
@@ -169,17 +215,25 @@ impl<'a> Lowerer<'a> {
 
     /// Evaluates an initialiser. If that made variables to hold the value, they get the name of the
     /// declaration, and the flag says so.
-    fn named_initial_value(&mut self, common: Type, declarator: &'a Declarator, initializer: &'a ast::Expr) -> Lowered<(Operand, bool)> {
+    fn named_initial_value(
+        &mut self,
+        common: Type,
+        declarator: &'a Declarator,
+        initializer: &'a ast::Expr,
+    ) -> Lowered<(Operand, bool)> {
         let existing = self.code.variables.len();
         let value = self.initial_value(common, &declarator.dimensions, initializer)?;
         let Location::Variables(place) = &value.location else { return Ok((value, false)) };
-        let is_unnamed = self.code.variables.get(place.first).is_some_and(|first| first.name.is_empty());
+        let is_unnamed =
+            self.code.variables.get(place.first).is_some_and(|first| first.name.is_empty());
         let is_new = is_unnamed && place.first.index() >= existing && place.indices.is_empty();
         if is_new {
             let name = abridged(self.text(declarator.name.symbol));
             for (position, leaf) in self.types.leaves(value.ty).iter().enumerate() {
-                let variable = &mut self.code.variables[Handle::new(place.first.index() + position)];
-                (variable.name, variable.span) = ([name, &leaf.path].concat(), declarator.name.span);
+                let variable =
+                    &mut self.code.variables[Handle::new(place.first.index() + position)];
+                (variable.name, variable.span) =
+                    ([name, &leaf.path].concat(), declarator.name.span);
             }
         }
         Ok((value, is_new))
@@ -192,7 +246,8 @@ impl<'a> Lowerer<'a> {
             let first = self.allocate(self.text(name.symbol), ty, Space::Static, name.span);
             return Ok(Entity::Global { ty, first, is_const });
         };
-        let scope = self.qualifying_scope(false, &declarator.qualifiers)?.unwrap_or(self.frame.scope);
+        let scope =
+            self.qualifying_scope(false, &declarator.qualifiers)?.unwrap_or(self.frame.scope);
         self.with_initializer(scope, |this| {
             let (value, _) = this.named_initial_value(common.ty, declarator, initializer)?;
             if is_const && let Some(constant) = this.as_constant(&value) {
@@ -205,18 +260,27 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Keeps the code that `make` emits, to be run before any entry point that uses what it made.
-    pub(super) fn with_initializer(&mut self, scope: super::ScopeId, make: impl FnOnce(&mut Self) -> Lowered<Entity>) -> Lowered<Entity> {
-        let (mut code, (entity, refusal)) = self.detached(scope, self.frame.horizon, |this| (make(this), this.frame.refusal.take()));
+    pub(super) fn with_initializer(
+        &mut self,
+        scope: super::ScopeId,
+        make: impl FnOnce(&mut Self) -> Lowered<Entity>,
+    ) -> Lowered<Entity> {
+        let (mut code, (entity, refusal)) = self
+            .detached(scope, self.frame.horizon, |this| (make(this), this.frame.refusal.take()));
         self.frame.refusal = refusal;
         match entity? {
-            entity @ Entity::Global { ty, first, .. } if self.table_of(&Operand::variable(ty, first, self.code.span)).is_none() => {
+            entity @ Entity::Global { ty, first, .. }
+                if self.table_of(&Operand::variable(ty, first, self.code.span)).is_none() =>
+            {
                 (code.name, code.span) = ("initialize".into(), self.code.span);
                 let routine = self.add_routine(code);
                 self.update_usage(ty, first, |usage| usage.initializer = Some(routine));
                 Ok(entity)
             }
             // Nothing will run, so what would have been an error when run is one where it is used.
-            entity => self.first_refusal(&code.body).map_or(Ok(entity), |refusal| Err(self.refuse_with(refusal))),
+            entity => self
+                .first_refusal(&code.body)
+                .map_or(Ok(entity), |refusal| Err(self.refuse_with(refusal))),
         }
     }
 
@@ -224,11 +288,15 @@ impl<'a> Lowerer<'a> {
     fn local_static(&mut self, common: Qualified, declarator: &'a Declarator) -> Lowered<Entity> {
         let name = declarator.name;
         let (code, value) = self.block(|this| match &declarator.initializer {
-            Some(initializer) => Ok(Some(this.named_initial_value(common.ty, declarator, initializer)?.0)),
+            Some(initializer) => {
+                Ok(Some(this.named_initial_value(common.ty, declarator, initializer)?.0))
+            }
             None => Ok(None),
         });
         let value: Option<Operand> = value?;
-        if common.is_const && let Some(constant) = value.as_ref().and_then(|value| self.as_constant(value)) {
+        if common.is_const
+            && let Some(constant) = value.as_ref().and_then(|value| self.as_constant(value))
+        {
             self.code.append(code);
             return Ok(constant);
         }
@@ -237,7 +305,11 @@ impl<'a> Lowerer<'a> {
             None => self.declared_type(common.ty, declarator)?,
         };
         // A function may be lowered many times, and all of those share its statics.
-        let key = (self.frame.exit.as_ref().map(|exit| exit.function), std::ptr::from_ref(declarator), ty);
+        let key = (
+            self.frame.exit.as_ref().map(|exit| exit.function),
+            std::ptr::from_ref(declarator),
+            ty,
+        );
         let (first, is_set) = self.local_statics.get(&key).copied().unwrap_or_else(|| {
             let first = self.allocate(self.text(name.symbol), ty, Space::Static, name.span);
             (first, self.allocate("", crate::types::Numeric::BOOL.into(), Space::Static, name.span))
@@ -258,13 +330,23 @@ impl<'a> Lowerer<'a> {
         Ok(Entity::Global { ty, first, is_const: common.is_const })
     }
 
-    fn local_variable(&mut self, common: Qualified, declarator: &'a Declarator, modifiers: Modifiers) -> Lowered<Entity> {
+    fn local_variable(
+        &mut self,
+        common: Qualified,
+        declarator: &'a Declarator,
+        modifiers: Modifiers,
+    ) -> Lowered<Entity> {
         let name = declarator.name;
         let is_precise = modifiers.has(Modifiers::PRECISE);
-        let initial = declarator.initializer.as_ref().map(|initializer| self.named_initial_value(common.ty, declarator, initializer));
+        let initial = declarator
+            .initializer
+            .as_ref()
+            .map(|initializer| self.named_initial_value(common.ty, declarator, initializer));
         let mut variable = match initial {
             Some(Ok((value, is_new))) => {
-                if common.is_const && let Some(constant) = self.as_constant(&value) {
+                if common.is_const
+                    && let Some(constant) = self.as_constant(&value)
+                {
                     return Ok(constant);
                 }
                 if is_new && !is_precise && self.table_of(&value).is_none() {
@@ -275,7 +357,11 @@ impl<'a> Lowerer<'a> {
                     variable
                 }
             }
-            Some(Err(Stop)) if declarator.dimensions.first().is_some_and(|first| first.length.is_none()) => return Err(Stop),
+            Some(Err(Stop))
+                if declarator.dimensions.first().is_some_and(|first| first.length.is_none()) =>
+            {
+                return Err(Stop);
+            }
             // Even after a faulty initialiser, the uses of the variable can be checked.
             Some(Err(Stop)) | None => {
                 self.flush_refusal();

@@ -32,7 +32,12 @@ struct Pieces {
 
 impl<'a> Lowerer<'a> {
     /// The value of an initialiser in the declared type, whose outermost length it may decide.
-    pub(super) fn initial_value(&mut self, common: Type, dimensions: &'a [ast::Dimension], initializer: &'a Expr) -> Lowered<Operand> {
+    pub(super) fn initial_value(
+        &mut self,
+        common: Type,
+        dimensions: &'a [ast::Dimension],
+        initializer: &'a Expr,
+    ) -> Lowered<Operand> {
         let span = initializer.span;
         let is_unsized = dimensions.first().is_some_and(|first| first.length.is_none());
         let mut ty = self.array_type(common, &dimensions[usize::from(is_unsized)..])?;
@@ -52,7 +57,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `float3(xy, z)`
-    pub(super) fn construct(&mut self, ty: Type, arguments: &'a [Expr], span: Span) -> Lowered<Operand> {
+    pub(super) fn construct(
+        &mut self,
+        ty: Type,
+        arguments: &'a [Expr],
+        span: Span,
+    ) -> Lowered<Operand> {
         self.require_complete(ty, span)?;
         let mut pieces = Pieces::default();
         if let [sole] = arguments
@@ -81,7 +91,8 @@ impl<'a> Lowerer<'a> {
     pub(super) fn filled(&mut self, ty: Type, scalar: Typed, span: Span) -> Lowered<Operand> {
         self.require_complete(ty, span)?;
         if self.types.bulk(ty).scalars <= TABULATED_FILL {
-            let pieces = Pieces { pieces: vec![Piece::Numbers(scalar)], repeats: true, ..Pieces::default() };
+            let pieces =
+                Pieces { pieces: vec![Piece::Numbers(scalar)], repeats: true, ..Pieces::default() };
             return self.build(ty, pieces, span);
         }
         let result = self.local("", ty, span);
@@ -89,7 +100,9 @@ impl<'a> Lowerer<'a> {
             for (position, leaf) in self.types.leaves(ty).iter().enumerate() {
                 let value = match leaf.ty {
                     HANDLE => self.code.uniform_bits(HANDLE, 0),
-                    ty => self.reshape(scalar, Numeric::vector(Base::of(ty.scalar), ty.components)).value(),
+                    ty => self
+                        .reshape(scalar, Numeric::vector(Base::of(ty.scalar), ty.components))
+                        .value(),
                 };
                 self.fill_leaf(&place.skip(position), &leaf.dimensions, value)?;
             }
@@ -103,7 +116,9 @@ impl<'a> Lowerer<'a> {
             self.store_leaf(place.leaf(0), value);
             return Ok(());
         };
-        self.for_each_index(length, &mut |this, index| this.fill_leaf(&place.indexed(index), inner, value))
+        self.for_each_index(length, &mut |this, index| {
+            this.fill_leaf(&place.indexed(index), inner, value)
+        })
     }
 
     /// Every scalar of a value, if all are constant.
@@ -153,7 +168,9 @@ impl<'a> Lowerer<'a> {
             Type::Void | Type::Numeric(_) | Type::Enum(_) => {
                 let value = self.load(operand)?;
                 let row = Numeric::vector(value.ty.base, value.ty.columns());
-                pieces.pieces.extend(value.rows().iter().map(|&value| Piece::Numbers(Typed::new(row, value))));
+                pieces.pieces.extend(
+                    value.rows().iter().map(|&value| Piece::Numbers(Typed::new(row, value))),
+                );
                 pieces.count += u64::from(value.ty.count());
             }
         }
@@ -164,7 +181,9 @@ impl<'a> Lowerer<'a> {
         let (needed, given) = (self.types.bulk(ty).scalars, pieces.count);
         if needed != given {
             let name = self.types.name(ty);
-            return Err(self.error(span, format!("`{name}` takes {needed} values, but this gives {given}")));
+            return Err(
+                self.error(span, format!("`{name}` takes {needed} values, but this gives {given}"))
+            );
         }
         self.build(ty, pieces, span)
     }
@@ -201,7 +220,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Appends to each leaf's list the values of its elements.
-    fn distribute(&mut self, ty: Type, pieces: &mut Pieces, leaves: &mut [Vec<Value>], span: Span) -> Lowered<()> {
+    fn distribute(
+        &mut self,
+        ty: Type,
+        pieces: &mut Pieces,
+        leaves: &mut [Vec<Value>],
+        span: Span,
+    ) -> Lowered<()> {
         self.check_work()?;
         match (ty, self.types.numeric(ty)) {
             (_, Some(numeric)) => {
@@ -211,7 +236,8 @@ impl<'a> Lowerer<'a> {
             }
             (Type::Array(handle), _) => {
                 let array = self.types.arrays[handle];
-                (0..array.length).try_for_each(|_| self.distribute(array.element, pieces, leaves, span))?;
+                (0..array.length)
+                    .try_for_each(|_| self.distribute(array.element, pieces, leaves, span))?;
             }
             (Type::Struct(handle), _) => {
                 for position in 0..self.types.structs[handle].fields.len() {
@@ -223,9 +249,11 @@ impl<'a> Lowerer<'a> {
                     };
                     let storage = Numeric::scalar(bits.storage);
                     let earlier = if field.shares_storage() { leaves[0].pop() } else { None };
-                    let mut word = earlier.unwrap_or_else(|| self.code.uniform_bits(storage.row(), 0));
+                    let mut word =
+                        earlier.unwrap_or_else(|| self.code.uniform_bits(storage.row(), 0));
                     if !field.is_padding() {
-                        let value = self.take_row(pieces, self.types.numeric(field.ty).unwrap_or(storage))?;
+                        let value =
+                            self.take_row(pieces, self.types.numeric(field.ty).unwrap_or(storage))?;
                         word = self.insert_bits(word, bits, value);
                     }
                     leaves[0].push(word);
@@ -245,7 +273,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An aggregate from the elements of its leaves: a constant table if it can be, or else a local.
-    pub(super) fn assemble(&mut self, name: &str, ty: Type, leaves: &[Vec<Value>], span: Span) -> Operand {
+    pub(super) fn assemble(
+        &mut self,
+        name: &str,
+        ty: Type,
+        leaves: &[Vec<Value>],
+        span: Span,
+    ) -> Operand {
         let table = |values: &Vec<Value>| {
             let mut table = Vec::with_capacity(values.len());
             for &value in values {
@@ -258,7 +292,9 @@ impl<'a> Lowerer<'a> {
         let first = Handle::new(self.code.variables.len());
         if let Some(tables) = tables {
             self.allocate(name, ty, Space::Static, span);
-            for (variable, table) in self.code.variables.as_mut_slice()[first.index()..].iter_mut().zip(tables) {
+            for (variable, table) in
+                self.code.variables.as_mut_slice()[first.index()..].iter_mut().zip(tables)
+            {
                 variable.space = Space::Constant(table.into());
             }
         } else {

@@ -15,10 +15,17 @@ const UNROLLED_COPY: u32 = 16;
 
 impl Lowerer<'_> {
     /// Adds the IR variables for a value of this type, and returns the first.
-    pub(super) fn allocate(&mut self, name: &str, ty: Type, space: Space, span: Span) -> Handle<Variable> {
+    pub(super) fn allocate(
+        &mut self,
+        name: &str,
+        ty: Type,
+        space: Space,
+        span: Span,
+    ) -> Handle<Variable> {
         let first = Handle::new(self.code.variables.len());
         for leaf in self.types.leaves(ty).iter() {
-            let name = if name.is_empty() { String::new() } else { [abridged(name), &leaf.path].concat() };
+            let name =
+                if name.is_empty() { String::new() } else { [abridged(name), &leaf.path].concat() };
             self.code.work += 1 + name.len() as u64 / 32;
             let dimensions = leaf.dimensions.to_vec();
             let variable = Variable { name, ty: leaf.ty, dimensions, space: space.clone(), span };
@@ -36,7 +43,12 @@ impl Lowerer<'_> {
     }
 
     /// Changes the record of each leaf of a variable.
-    pub(super) fn update_usage(&mut self, ty: Type, first: Handle<Variable>, update: impl Fn(&mut Usage)) {
+    pub(super) fn update_usage(
+        &mut self,
+        ty: Type,
+        first: Handle<Variable>,
+        update: impl Fn(&mut Usage),
+    ) {
         for leaf in 0..self.types.bulk(ty).leaves as usize {
             update(self.usage_mut(Handle::new(first.index() + leaf)));
         }
@@ -104,7 +116,11 @@ impl Lowerer<'_> {
             }
             Location::Buffer(place) => return self.read_buffer(*place, ty),
             Location::Texel(TexelPlace { resource, texels, coordinate, level }) => {
-                let load = Expression::TexelLoad { resource: *resource, coordinate: *coordinate, level: *level };
+                let load = Expression::TexelLoad {
+                    resource: *resource,
+                    coordinate: *coordinate,
+                    level: *level,
+                };
                 let channels = self.code.emit(ir::Type::new(texels.texel().scalar(), 4), load);
                 return self.texel_from_channels(*texels, channels);
             }
@@ -117,7 +133,11 @@ impl Lowerer<'_> {
                 let word = self.read_whole(whole).value();
                 let word = self.code.convert(word, ty.base.scalar());
                 let width = 8 * ty.base.scalar().size();
-                let top = self.code.binary_bits(BinaryOp::ShiftLeft, word, (width - first - count).into());
+                let top = self.code.binary_bits(
+                    BinaryOp::ShiftLeft,
+                    word,
+                    (width - first - count).into(),
+                );
                 self.code.binary_bits(BinaryOp::ShiftRight, top, (width - count).into())
             }
             Location::Nowhere | Location::Handle(_) => unreachable!("a number is somewhere"),
@@ -220,16 +240,25 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_groupshared(&self, variables: &Variables) -> bool {
-        self.code.variables.get(variables.first).is_some_and(|first| first.space == Space::GroupShared)
+        self.code
+            .variables
+            .get(variables.first)
+            .is_some_and(|first| first.space == Space::GroupShared)
     }
 
     /// The place of all the picked components, if they are neighbours that one access can reach,
     /// with the position of each pick within it.
-    fn picked_run(&mut self, whole: &Operand, picks: &[(u8, u8)]) -> Option<(Operand, SmallVec<[u8; 4]>)> {
+    fn picked_run(
+        &mut self,
+        whole: &Operand,
+        picks: &[(u8, u8)],
+    ) -> Option<(Operand, SmallVec<[u8; 4]>)> {
         let row = picks[0].0;
         let columns = || picks.iter().map(|pick| pick.1);
         let (first, last) = (columns().min()?, columns().max()?);
-        if picks.iter().any(|pick| pick.0 != row) || !(first..=last).all(|c| columns().any(|p| p == c)) {
+        if picks.iter().any(|pick| pick.0 != row)
+            || !(first..=last).all(|c| columns().any(|p| p == c))
+        {
             return None;
         }
         let run = self.run(whole, row, first, last - first + 1)?;
@@ -275,7 +304,8 @@ impl Lowerer<'_> {
                 let pattern: SmallVec<[u8; 4]> = picks.iter().map(|pick| pick.1).collect();
                 return self.code.swizzle(all.value(), &pattern);
             }
-            let pick = |&(row, column): &(u8, u8)| self.code.extract(all.rows()[usize::from(row)], column);
+            let pick =
+                |&(row, column): &(u8, u8)| self.code.extract(all.rows()[usize::from(row)], column);
             picks.iter().map(pick).collect()
         };
         self.code.compose(&parts)
@@ -372,7 +402,9 @@ impl Lowerer<'_> {
 
     pub fn require_writable(&mut self, place: &Operand) -> Lowered<()> {
         match place.read_only {
-            Some(reason) => Err(self.error(place.span, format!("cannot assign to this: it is {reason}"))),
+            Some(reason) => {
+                Err(self.error(place.span, format!("cannot assign to this: it is {reason}")))
+            }
             None => Ok(()),
         }
     }
@@ -404,7 +436,8 @@ impl Lowerer<'_> {
             (Type::Struct(handle), ..) => {
                 for position in 0..self.types.structs[handle].fields.len() {
                     if !self.types.structs[handle].fields[position].shares_storage() {
-                        let (to, from) = (self.field_storage(to, position), self.field_storage(from, position));
+                        let (to, from) =
+                            (self.field_storage(to, position), self.field_storage(from, position));
                         self.copy(&to, &from)?;
                     }
                 }
@@ -435,7 +468,9 @@ impl Lowerer<'_> {
             }
             return Ok(());
         }
-        self.for_each_index(length, &mut |this, index| this.copy_leaf(&to.indexed(index), &from.indexed(index)))
+        self.for_each_index(length, &mut |this, index| {
+            this.copy_leaf(&to.indexed(index), &from.indexed(index))
+        })
     }
 
     /// Runs `body` with each `uint` below `length`.
@@ -474,7 +509,9 @@ impl Lowerer<'_> {
             Type::Void => Location::Nowhere,
             Type::Numeric(_) | Type::Enum(_) => Location::Computed(self.load(operand)?),
             Type::Object(_) => Location::Handle(self.handle(operand)),
-            Type::Array(_) | Type::Struct(_) if self.table_of(operand).is_some() => operand.location.clone(),
+            Type::Array(_) | Type::Struct(_) if self.table_of(operand).is_some() => {
+                operand.location.clone()
+            }
             Type::Array(_) | Type::Struct(_) => {
                 let copy = self.local("", operand.ty, operand.span);
                 self.copy(&copy, operand)?;
@@ -486,7 +523,9 @@ impl Lowerer<'_> {
 
     /// The first variable of an aggregate that is the whole of a constant table.
     pub(super) fn table_of(&self, operand: &Operand) -> Option<Handle<Variable>> {
-        let Location::Variables(Variables { first, indices, .. }) = &operand.location else { return None };
+        let Location::Variables(Variables { first, indices, .. }) = &operand.location else {
+            return None;
+        };
         let is_table = self.types.bulk(operand.ty).leaves == 0
             || matches!(self.code.variables[*first].space, Space::Constant(_));
         (operand.ty.is_aggregate() && indices.is_empty() && is_table).then_some(*first)
@@ -499,7 +538,9 @@ impl Lowerer<'_> {
         };
         self.require_writable(place)?;
         let narrowed = match &place.location {
-            Location::Picks(whole, picks) if self.numeric_of(whole).count() == 1 => Some((**whole).clone()),
+            Location::Picks(whole, picks) if self.numeric_of(whole).count() == 1 => {
+                Some((**whole).clone())
+            }
             Location::Picks(whole, picks) => self.picked_run(whole, picks).map(|run| run.0),
             _ => None,
         };

@@ -13,6 +13,7 @@ mod expression;
 mod function;
 mod global;
 mod initializer;
+mod log;
 mod memory;
 mod operand;
 mod operator;
@@ -29,13 +30,13 @@ use std::mem;
 pub use entry::EntryPoint;
 pub use function::RoutineId;
 use function::{Function, Routine};
-use groupshared_ir::{self as ir, Arena, Block, Diagnostic, Handle, Span, Variable};
+use groupshared_ir::{self as ir, Block, Diagnostic, Handle, Span, Variable};
 pub use operand::{BufferPlace, Location, Operand, TexelPlace, Typed};
 use report::Report;
 pub use report::{Lowered, Stop, closest};
 pub use resource::DeclaredResource;
 use rustc_hash::FxHashMap;
-use scope::{Scope, ScopeId, Scopes};
+use scope::{ScopeId, Scopes};
 use template::Template;
 
 use crate::Dialect;
@@ -55,8 +56,8 @@ pub struct Lowerer<'a> {
     scopes: Scopes,
     /// The scope that holds the members of each struct and enum.
     member_scopes: FxHashMap<Type, ScopeId>,
-    functions: Arena<Function<'a>>,
-    templates: Arena<Template<'a>>,
+    functions: Vec<Function<'a>>,
+    templates: Vec<Template<'a>>,
     /// The template and arguments from which each struct was made.
     origins: FxHashMap<Type, template::Origin>,
     routines: Vec<Routine>,
@@ -64,6 +65,8 @@ pub struct Lowerer<'a> {
     usage: Vec<Usage>,
     /// The constant buffer of the loose globals, once there is one.
     loose_globals: Option<resource::Constants>,
+    /// The variables of each static in a function, and the flag that says it has been initialised.
+    local_statics: FxHashMap<global::LocalStatic, (Handle<Variable>, Handle<Variable>)>,
     frame: Frame,
     blocks_opened: u32,
     expansion_depth: u32,
@@ -110,7 +113,12 @@ struct Frame {
 
 impl<'a> Lowerer<'a> {
     /// Reads the declarations of a file.
-    pub fn new(items: &'a [ast::Item], names: &'a Names, dialect: Dialect, has_16bit_types: bool) -> Self {
+    pub fn new(
+        items: &'a [ast::Item],
+        names: &'a Names,
+        dialect: Dialect,
+        has_16bit_types: bool,
+    ) -> Self {
         let mut lowerer = Self {
             names,
             dialect,
@@ -119,19 +127,20 @@ impl<'a> Lowerer<'a> {
             code: Builder::default(),
             resources: Vec::new(),
             report: Report::default(),
-            scopes: Scopes::new(Scope::namespace(None)),
+            scopes: Scopes::default(),
             member_scopes: FxHashMap::default(),
-            functions: Arena::default(),
-            templates: Arena::default(),
+            functions: Vec::new(),
+            templates: Vec::new(),
             origins: FxHashMap::default(),
             routines: Vec::new(),
             usage: Vec::new(),
             loose_globals: None,
+            local_statics: FxHashMap::default(),
             frame: Frame::default(),
             blocks_opened: 0,
             expansion_depth: 0,
         };
-        lowerer.declare_items(items, None);
+        items.iter().for_each(|item| lowerer.declare_item(item, None, None));
         if let Some(constants) = lowerer.loose_globals.take() {
             lowerer.finish_constants(constants);
         }
@@ -161,7 +170,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Runs `build` on a function of its own, which sees the names of `scope`.
-    fn detached<T>(&mut self, scope: ScopeId, horizon: Option<u32>, build: impl FnOnce(&mut Self) -> T) -> (ir::Function, T) {
+    fn detached<T>(
+        &mut self,
+        scope: ScopeId,
+        horizon: Option<u32>,
+        build: impl FnOnce(&mut Self) -> T,
+    ) -> (ir::Function, T) {
         self.blocks_opened += 1;
         let block = self.blocks_opened;
         let frame = Frame { scope, horizon, block, first_block: block, ..Frame::default() };
@@ -170,6 +184,9 @@ impl<'a> Lowerer<'a> {
         self.flush_refusal();
         self.frame = outer.0;
         let draft = mem::replace(&mut self.code.draft, outer.1);
-        (ir::Function { values: draft.values, body: draft.block, ..ir::Function::default() }, result)
+        (
+            ir::Function { values: draft.values, body: draft.block, ..ir::Function::default() },
+            result,
+        )
     }
 }

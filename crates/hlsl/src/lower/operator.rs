@@ -1,6 +1,8 @@
 //! Unary, binary, assignment and conditional operators.
 
-use groupshared_ir::{self as ir, Block, Diagnostic, Expression, Space, Span, StatementKind, Value};
+use groupshared_ir::{
+    self as ir, Block, Diagnostic, Expression, Space, Span, StatementKind, Value,
+};
 
 use super::{Location, Lowered, Lowerer, Operand, Typed};
 use crate::Dialect;
@@ -87,7 +89,11 @@ impl<'a> Lowerer<'a> {
         if op == UnaryOp::Complement && value.ty.base.is_float() {
             return Err(self.mismatch(&operand, "an integer for `~`"));
         }
-        let ty = value.ty.with_base(if op == UnaryOp::Not { Base::Bool } else { promoted(value.ty.base) });
+        let ty = value.ty.with_base(if op == UnaryOp::Not {
+            Base::Bool
+        } else {
+            promoted(value.ty.base)
+        });
         let value = self.reshape(value, ty);
         let result = Typed::from_rows(ty, |row| match op {
             UnaryOp::Plus => value.rows()[row],
@@ -103,7 +109,13 @@ impl<'a> Lowerer<'a> {
         if operand.ty.is_aggregate() { Ok(operand) } else { self.rvalue(&operand) }
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: &'a Expr, right: &'a Expr, span: Span) -> Lowered<Operand> {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: &'a Expr,
+        right: &'a Expr,
+        span: Span,
+    ) -> Lowered<Operand> {
         let left = self.settled_operand(left)?;
         if matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr) && !is_struct(&left) {
             return self.logical(op, &left, right, span);
@@ -112,21 +124,34 @@ impl<'a> Lowerer<'a> {
         self.apply(op, left, right, span)
     }
 
-    fn apply(&mut self, op: BinaryOp, left: Operand, right: Operand, span: Span) -> Lowered<Operand> {
+    fn apply(
+        &mut self,
+        op: BinaryOp,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Lowered<Operand> {
         match is_struct(&left) || is_struct(&right) {
             true => self.call_operator(op.spelling(), vec![left, right], span),
             false => Ok(self.arithmetic(op, &left, &right, span)?.at(span)),
         }
     }
 
-    fn arithmetic(&mut self, op: BinaryOp, left: &Operand, right: &Operand, span: Span) -> Lowered<Typed> {
+    fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        left: &Operand,
+        right: &Operand,
+        span: Span,
+    ) -> Lowered<Typed> {
         use BinaryOp::*;
         let (mut a, mut b) = (self.load(left)?, self.load(right)?);
         if a.ty.base.is_literal() && b.ty.base.is_literal() {
             (a, b) = (self.operand_value(&a.at(span))?, self.operand_value(&b.at(span))?);
         }
         let common = self.common_type(a.ty, b.ty, span)?;
-        if matches!(op, ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) && common.base.is_float() {
+        if matches!(op, ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) && common.base.is_float()
+        {
             let culprit = if a.ty.base.is_float() { left } else { right };
             return Err(self.mismatch(culprit, &format!("an integer for `{}`", op.spelling())));
         }
@@ -134,25 +159,40 @@ impl<'a> Lowerer<'a> {
             LogicalAnd | LogicalOr => Base::Bool,
             BitAnd | BitOr | BitXor | Equal | NotEqual => common.base,
             ShiftLeft | ShiftRight => match a.ty.base {
-                Base::LiteralInt if common.base.is_literal() && self.dialect != Dialect::Fxc => Base::LiteralInt,
-                Base::LiteralInt if b.ty.base.scalar().is_unsigned() && self.dialect != Dialect::Fxc => Base::Uint,
+                Base::LiteralInt if common.base.is_literal() && self.dialect != Dialect::Fxc => {
+                    Base::LiteralInt
+                }
+                Base::LiteralInt
+                    if b.ty.base.scalar().is_unsigned() && self.dialect != Dialect::Fxc =>
+                {
+                    Base::Uint
+                }
                 base => promoted(base.concrete()),
             },
             _ => promoted(common.base),
         };
         let ty = common.with_base(base);
         let (a, b) = (self.load_as(&a.at(left.span), ty)?, self.load_as(&b.at(right.span), ty)?);
-        let is_zero = |&row: &Value| self.code.constant_of(row).is_some_and(|bits| bits[..ty.columns().into()].contains(&0));
+        let is_zero = |&row: &Value| {
+            self.code.constant_of(row).is_some_and(|bits| bits[..ty.columns().into()].contains(&0))
+        };
         if matches!(op, Divide | Remainder) && base.is_integer() && b.rows().iter().any(is_zero) {
             self.error_if_reached(Diagnostic::error(right.span, "integer division by zero"));
         }
         let op = ir_op(op);
         let result = if op.is_comparison() { ty.with_base(Base::Bool) } else { ty };
-        let result = Typed::from_rows(result, |row| self.code.binary(op, a.rows()[row], b.rows()[row]));
+        let result =
+            Typed::from_rows(result, |row| self.code.binary(op, a.rows()[row], b.rows()[row]));
         Ok(self.settled(result))
     }
 
-    pub(super) fn assignment(&mut self, op: Option<BinaryOp>, target: &'a Expr, value: &'a Expr, span: Span) -> Lowered<Operand> {
+    pub(super) fn assignment(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: &'a Expr,
+        value: &'a Expr,
+        span: Span,
+    ) -> Lowered<Operand> {
         let mut value = self.settled_operand(value)?;
         let target = self.expression(target)?;
         if let Some(op) = op {
@@ -164,27 +204,46 @@ impl<'a> Lowerer<'a> {
 
     fn impact(&self, block: &Block) -> Impact {
         let is_temporary = |variable| {
-            let is_ours = self.usage(variable).declared_in.is_some_and(|block| block >= self.frame.first_block);
+            let is_ours = self
+                .usage(variable)
+                .declared_in
+                .is_some_and(|block| block >= self.frame.first_block);
             is_ours && self.code.variables[variable].name.is_empty()
         };
         let mut impact = Impact::None;
         for statement in block {
             impact = impact.max(match &statement.kind {
                 StatementKind::Let(value) => match self.code.expression_of(*value) {
-                    Expression::Atomic { .. } | Expression::Counter { .. } | Expression::Wave(_) => Impact::Effects,
+                    Expression::Atomic { .. }
+                    | Expression::Counter { .. }
+                    | Expression::Wave(_) => Impact::Effects,
                     Expression::Load(place) => {
-                        let is_fixed = place.indices.iter().all(|&index| self.code.constant_of(index).is_some());
-                        let is_private = self.code.variables[place.variable].space != Space::GroupShared;
+                        let is_fixed = place
+                            .indices
+                            .iter()
+                            .all(|&index| self.code.constant_of(index).is_some());
+                        let is_private =
+                            self.code.variables[place.variable].space != Space::GroupShared;
                         if is_fixed && is_private { Impact::None } else { Impact::Reads }
                     }
-                    Expression::BufferLoad(address) if address.element.or(address.offset).is_none() => Impact::None,
-                    Expression::BufferLoad(_) | Expression::TexelLoad { .. } | Expression::Sample(_) => Impact::Reads,
+                    Expression::BufferLoad(address)
+                        if address.element.or(address.offset).is_none() =>
+                    {
+                        Impact::None
+                    }
+                    Expression::BufferLoad(_)
+                    | Expression::TexelLoad { .. }
+                    | Expression::Sample(_) => Impact::Reads,
                     _ => Impact::None,
                 },
                 StatementKind::Declare(_) => Impact::None,
                 StatementKind::Store { place, .. } if is_temporary(place.variable) => Impact::None,
-                StatementKind::Call { function, .. } if self.refusal_of(*function).is_some() => Impact::Reads,
-                StatementKind::If { accept, reject, .. } => self.impact(accept).max(self.impact(reject)).max(Impact::Reads),
+                StatementKind::Call { function, .. } if self.refusal_of(*function).is_some() => {
+                    Impact::Reads
+                }
+                StatementKind::If { accept, reject, .. } => {
+                    self.impact(accept).max(self.impact(reject)).max(Impact::Reads)
+                }
                 _ => Impact::Effects,
             });
             if impact == Impact::Effects {
@@ -205,32 +264,59 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn require_scalar_in_2021(&mut self, operand: &Operand, ty: Numeric, operator: &str, function: &str) -> Lowered<()> {
+    fn require_scalar_in_2021(
+        &mut self,
+        operand: &Operand,
+        ty: Numeric,
+        operator: &str,
+        function: &str,
+    ) -> Lowered<()> {
         if self.dialect == Dialect::Hlsl2021 && ty.count() > 1 {
-            return Err(self.error(operand.span, format!("in HLSL 2021, `{operator}` takes a scalar; use `{function}` for `{ty}`")));
+            return Err(self.error(
+                operand.span,
+                format!("in HLSL 2021, `{operator}` takes a scalar; use `{function}` for `{ty}`"),
+            ));
         }
         Ok(())
     }
 
-    fn logical(&mut self, op: BinaryOp, left: &Operand, right: &'a Expr, span: Span) -> Lowered<Operand> {
+    fn logical(
+        &mut self,
+        op: BinaryOp,
+        left: &Operand,
+        right: &'a Expr,
+        span: Span,
+    ) -> Lowered<Operand> {
         let is_and = op == BinaryOp::LogicalAnd;
         let (code, right) = self.block(|this| this.settled_operand(right));
         let right = right?;
         let (a, b) = (self.load(left)?, self.load(&right)?);
         for (operand, ty) in [(left, a.ty), (&right, b.ty)] {
-            self.require_scalar_in_2021(operand, ty, op.spelling(), if is_and { "and" } else { "or" })?;
+            self.require_scalar_in_2021(
+                operand,
+                ty,
+                op.spelling(),
+                if is_and { "and" } else { "or" },
+            )?;
         }
         if a.ty.count() > 1 || b.ty.count() > 1 || !self.is_skippable(&code) {
             self.code.append(code);
             return self.apply(op, left.clone(), right, span);
         }
         let condition = self.reshape(a, Numeric::BOOL).value();
-        let (evaluated, decided) = ((code, right), (Block::new(), self.scalar(Base::Bool, (!is_and).into(), span)));
+        let (evaluated, decided) =
+            ((code, right), (Block::new(), self.scalar(Base::Bool, (!is_and).into(), span)));
         let arms = if is_and { [evaluated, decided] } else { [decided, evaluated] };
         self.branch(condition, Numeric::BOOL.into(), arms, span)
     }
 
-    pub(super) fn conditional(&mut self, condition: &'a Expr, accept: &'a Expr, reject: &'a Expr, span: Span) -> Lowered<Operand> {
+    pub(super) fn conditional(
+        &mut self,
+        condition: &'a Expr,
+        accept: &'a Expr,
+        reject: &'a Expr,
+        span: Span,
+    ) -> Lowered<Operand> {
         let written = self.expression(condition)?;
         let condition = self.load(&written)?;
         self.require_scalar_in_2021(&written, condition.ty, "?:", "select")?;
@@ -250,9 +336,13 @@ impl<'a> Lowerer<'a> {
         let is_evaluated = arms.iter().all(|(code, _)| code.is_empty());
         match self.types.numeric(ty) {
             Some(numeric) if is_evaluated => {
-                let condition = self.load_as(&condition.at(written.span), numeric.with_base(Base::Bool))?;
-                let (a, b) = (self.load_as(&arms[0].1, numeric)?, self.load_as(&arms[1].1, numeric)?);
-                let chosen = Typed::from_rows(numeric, |row| self.code.select(condition.rows()[row], a.rows()[row], b.rows()[row]));
+                let condition =
+                    self.load_as(&condition.at(written.span), numeric.with_base(Base::Bool))?;
+                let (a, b) =
+                    (self.load_as(&arms[0].1, numeric)?, self.load_as(&arms[1].1, numeric)?);
+                let chosen = Typed::from_rows(numeric, |row| {
+                    self.code.select(condition.rows()[row], a.rows()[row], b.rows()[row])
+                });
                 Ok(Operand { ty, ..chosen.at(span) })
             }
             _ => {
@@ -266,7 +356,13 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn conditional_type(&mut self, condition: Numeric, accept: &Operand, reject: &Operand, span: Span) -> Lowered<Type> {
+    fn conditional_type(
+        &mut self,
+        condition: Numeric,
+        accept: &Operand,
+        reject: &Operand,
+        span: Span,
+    ) -> Lowered<Type> {
         let (a, b) = (accept.ty, reject.ty);
         if let (Some(left), Some(right)) = (self.types.numeric(a), self.types.numeric(b))
             && (a != b || condition.count() > 1 || left.base.is_literal())
@@ -281,13 +377,22 @@ impl<'a> Lowerer<'a> {
             (_, Some(_)) => Ok(b),
             _ => {
                 let (a, b) = (self.types.name(a), self.types.name(b));
-                Err(self.error(span, format!("the results of `?:` have the unrelated types `{a}` and `{b}`")))
+                Err(self.error(
+                    span,
+                    format!("the results of `?:` have the unrelated types `{a}` and `{b}`"),
+                ))
             }
         }
     }
 
     /// Runs the code of one arm, and yields that arm's value as `ty`.
-    fn branch(&mut self, condition: Value, ty: Type, arms: [(Block, Operand); 2], span: Span) -> Lowered<Operand> {
+    fn branch(
+        &mut self,
+        condition: Value,
+        ty: Type,
+        arms: [(Block, Operand); 2],
+        span: Span,
+    ) -> Lowered<Operand> {
         if let Some([known, ..]) = self.code.constant_of(condition) {
             let [accept, reject] = arms;
             let (code, value) = if known != 0 { accept } else { reject };
@@ -304,7 +409,9 @@ impl<'a> Lowerer<'a> {
         accept.1.and(reject.1)?;
         self.code.push(StatementKind::If { condition, accept: accept.0, reject: reject.0 });
         match result.location {
-            location @ Location::Variables(_) if ty.is_aggregate() => Ok(Operand::temporary(ty, location, span)),
+            location @ Location::Variables(_) if ty.is_aggregate() => {
+                Ok(Operand::temporary(ty, location, span))
+            }
             _ => self.rvalue(&result),
         }
     }

@@ -18,10 +18,13 @@ impl<'a> Lowerer<'a> {
             self.declare_type(written.name, ty);
             return Ok(ty);
         }
-        let earlier = written.name.and_then(|name| self.scopes.own(self.frame.scope, name.symbol, Role::Type));
+        let earlier = written
+            .name
+            .and_then(|name| self.scopes.own(self.frame.scope, name.symbol, Role::Type));
         let handle = match earlier.map(|entry| &entry.entity) {
             Some(&Entity::Type(Qualified { ty: Type::Struct(handle), .. }))
-                if written.members.is_none() || !self.member_scopes.contains_key(&Type::Struct(handle)) =>
+                if written.members.is_none()
+                    || !self.member_scopes.contains_key(&Type::Struct(handle)) =>
             {
                 handle
             }
@@ -36,7 +39,11 @@ impl<'a> Lowerer<'a> {
             && let Err(stop) = self.define_struct(handle, &written.bases, members)
         {
             if let Some(name) = written.name {
-                let entity = self.frame.refusal.clone().map_or(Entity::Invalid, |refusal| Entity::Refused(Rc::new(refusal)));
+                let entity = self
+                    .frame
+                    .refusal
+                    .clone()
+                    .map_or(Entity::Invalid, |refusal| Entity::Refused(Rc::new(refusal)));
                 self.scopes.insert(self.frame.scope, name, Role::Type, entity);
             }
             return Err(stop);
@@ -56,7 +63,12 @@ impl<'a> Lowerer<'a> {
         scope
     }
 
-    fn define_struct(&mut self, handle: Handle<Struct>, bases: &'a [ast::Type], members: &'a [Item]) -> Lowered<()> {
+    fn define_struct(
+        &mut self,
+        handle: Handle<Struct>,
+        bases: &'a [ast::Type],
+        members: &'a [Item],
+    ) -> Lowered<()> {
         let owner = Type::Struct(handle);
         let scope = self.new_member_scope(owner);
         for written in bases {
@@ -64,7 +76,11 @@ impl<'a> Lowerer<'a> {
             self.require_complete(base, written.span)?;
             match base {
                 Type::Struct(_) => self.scopes.import(scope, self.member_scopes[&base]),
-                _ if self.types.as_object(base) == Some(Object::Unsupported(Feature::Interfaces)) => continue,
+                _ if self.types.as_object(base)
+                    == Some(Object::Unsupported(Feature::Interfaces)) =>
+                {
+                    continue;
+                }
                 _ => return Err(self.error(written.span, "only a struct can be inherited from")),
             }
             self.add_field(handle, Field::new("", base), None, written.span)?;
@@ -84,17 +100,29 @@ impl<'a> Lowerer<'a> {
         outcome
     }
 
-    fn declare_fields(&mut self, owner: Handle<Struct>, written: &'a ast::Variables) -> Lowered<()> {
+    fn declare_fields(
+        &mut self,
+        owner: Handle<Struct>,
+        written: &'a ast::Variables,
+    ) -> Lowered<()> {
         self.check_work()?;
         let (common, modifiers) = (self.resolve_type(&written.ty)?, written.ty.modifiers);
         for declarator in &written.declarators {
             let name = declarator.name;
             if let Some(initializer) = &declarator.initializer {
-                return Err(self.error(initializer.span, "a member of a struct cannot have an initialiser"));
+                return Err(
+                    self.error(initializer.span, "a member of a struct cannot have an initialiser")
+                );
             }
             let ty = self.array_type(common.ty, &declarator.dimensions)?;
             self.require_complete(ty, name.span)?;
-            let width = declarator.bits.as_ref().map(|width| self.bit_field_width(ty, width)).transpose()?;
+            let width = match &declarator.bits {
+                Some(width) => Some(
+                    self.constant_integer(width)
+                        .and_then(|bits| self.bit_field_width(ty, bits, width.span))?,
+                ),
+                None => self.named_width(ty, declarator)?,
+            };
             if width == Some(0) {
                 self.types.end_bit_fields(owner);
                 continue;
@@ -110,18 +138,47 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn add_field(&mut self, owner: Handle<Struct>, field: Field, width: Option<u32>, span: Span) -> Lowered<()> {
+    fn add_field(
+        &mut self,
+        owner: Handle<Struct>,
+        field: Field,
+        width: Option<u32>,
+        span: Span,
+    ) -> Lowered<()> {
         let outcome = self.types.add_field(owner, field, width);
         outcome.map_err(|limit| self.error(span, format!("this struct is too large: {limit}")))
     }
 
-    fn bit_field_width(&mut self, ty: Type, width: &'a ast::Expr) -> Lowered<u32> {
-        let Some(integer) = self.types.numeric(ty).filter(|&ty| ty.base.is_integer() && ty == Numeric::scalar(ty.base)) else {
-            return Err(self.error(width.span, "only an integer or an enum can be a bit field"));
+    /// The grammar cannot tell `uint x : BITS` from a member with a semantic.
+    fn named_width(&mut self, ty: Type, declarator: &ast::Declarator) -> Lowered<Option<u32>> {
+        let is_integer =
+            self.types.numeric(ty).is_some_and(|ty| ty.base.is_integer() && ty.count() == 1);
+        let Some(name) = declarator.bindings.semantic.filter(|_| is_integer) else {
+            return Ok(None);
+        };
+        match self.find(name.symbol, Role::Value) {
+            Some(Entity::Constant(constant))
+                if self.types.numeric(constant.ty).is_some_and(|ty| ty.base.is_integer()) =>
+            {
+                self.bit_field_width(ty, constant.rows[0][0].into(), name.span).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn bit_field_width(&mut self, ty: Type, width: i128, span: Span) -> Lowered<u32> {
+        let Some(integer) = self
+            .types
+            .numeric(ty)
+            .filter(|&ty| ty.base.is_integer() && ty == Numeric::scalar(ty.base))
+        else {
+            return Err(self.error(span, "only an integer or an enum can be a bit field"));
         };
         let most = 8 * integer.base.scalar().size();
-        let bits = u32::try_from(self.constant_integer(width)?).ok().filter(|&bits| bits <= most);
-        bits.ok_or_else(|| self.error(width.span, format!("a bit field of `{integer}` takes 0 to {most} bits")))
+        let bits = u32::try_from(width).ok().filter(|&bits| bits <= most);
+        bits.ok_or_else(|| {
+            self.error(span, format!("a bit field of `{integer}` takes 0 to {most} bits"))
+        })
     }
 
     pub(super) fn declare_enum(&mut self, written: &'a ast::Enum) -> Lowered<Type> {
@@ -129,7 +186,11 @@ impl<'a> Lowerer<'a> {
             None => Base::Int,
             Some(underlying) => match self.resolve_type(underlying)?.ty {
                 Type::Numeric(ty) if ty.count() == 1 && !ty.base.is_float() => ty.base,
-                _ => return Err(self.error(underlying.span, "an enum must be based on an integer type")),
+                _ => {
+                    return Err(
+                        self.error(underlying.span, "an enum must be based on an integer type")
+                    );
+                }
             },
         };
         let name = written.name.map_or("<unnamed>", |name| self.text(name.symbol)).into();

@@ -84,6 +84,19 @@ impl Lowerer<'_> {
         result.ok()
     }
 
+    /// Runs `work` with its diagnostics reported, even within a trial.
+    pub(super) fn in_earnest<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let trials = std::mem::take(&mut self.report.trials);
+        let result = work(self);
+        self.report.trials = trials;
+        result
+    }
+
+    /// Whether a diagnostic would be dropped, and so is not worth composing.
+    pub(super) fn is_silent(&self) -> bool {
+        self.report.trials > 0
+    }
+
     /// Reports a limit that was passed, and makes everything after it stop at once and in silence.
     pub fn give_up(&mut self, span: Span, message: String) -> Stop {
         if !std::mem::replace(&mut self.report.is_over_limit, true) {
@@ -97,7 +110,10 @@ impl Lowerer<'_> {
     pub fn check_work(&mut self) -> Lowered<()> {
         self.code.work += 1;
         if self.code.work > limits::WORK {
-            let message = format!("the shader is too large: it takes over {} steps to translate", limits::WORK);
+            let message = format!(
+                "the shader is too large: it takes over {} steps to translate",
+                limits::WORK
+            );
             return Err(self.give_up(self.code.span, message));
         }
         match self.report.is_over_limit || self.report.errors >= limits::DIAGNOSTICS {
@@ -115,8 +131,14 @@ impl Lowerer<'_> {
     }
 
     /// Reports a name that is not among `known`, with the nearest one that is.
-    pub fn unknown<'n>(&mut self, span: Span, message: String, name: &str, known: impl IntoIterator<Item = &'n str>) -> Stop {
-        if self.report.trials > 0 {
+    pub fn unknown<'n>(
+        &mut self,
+        span: Span,
+        message: String,
+        name: &str,
+        known: impl IntoIterator<Item = &'n str>,
+    ) -> Stop {
+        if self.is_silent() {
             return Stop;
         }
         let error = Diagnostic::error(span, message);
@@ -130,9 +152,12 @@ impl Lowerer<'_> {
 /// The candidate that `name` is most likely a misspelling of.
 pub fn closest<'n>(name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
     const LONGEST: usize = 64;
-    let (lower, allowed) = (name.to_ascii_lowercase(), name.len().div_ceil(3).min(name.len().saturating_sub(1)));
+    let (lower, allowed) =
+        (name.to_ascii_lowercase(), name.len().div_ceil(3).min(name.len().saturating_sub(1)));
     let plausible = |candidate: &&str| {
-        name.len() <= LONGEST && candidate.len().abs_diff(name.len()) <= allowed && *candidate != name
+        name.len() <= LONGEST
+            && candidate.len().abs_diff(name.len()) <= allowed
+            && *candidate != name
     };
     let distances = candidates.into_iter().filter(plausible).take(4096).map(|candidate| {
         (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate)

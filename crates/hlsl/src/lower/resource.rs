@@ -48,7 +48,10 @@ fn slot_in_semantic(semantic: &str) -> Option<(char, u32)> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn declare_constant_buffer(&mut self, written: &'a ast::ConstantBuffer) -> Lowered<()> {
+    pub(super) fn declare_constant_buffer(
+        &mut self,
+        written: &'a ast::ConstantBuffer,
+    ) -> Lowered<()> {
         let class = match written.is_texture_buffer {
             true => RegisterClass::ShaderResource,
             false => RegisterClass::Constants,
@@ -64,36 +67,73 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn checked_register(&mut self, register: Option<ast::Register>, class: RegisterClass, name: &str) -> Option<ast::Register> {
+    fn checked_register(
+        &mut self,
+        register: Option<ast::Register>,
+        class: RegisterClass,
+        name: &str,
+    ) -> Option<ast::Register> {
         if let Some(ast::Register { slot: Some((letter, _)), span, .. }) = register
             && letter != class.letter()
         {
-            self.error(span, format!("`{name}` needs a `{}` register, not `{letter}`", class.letter()));
+            self.error(
+                span,
+                format!("`{name}` needs a `{}` register, not `{letter}`", class.letter()),
+            );
         }
         register
     }
 
-    pub(super) fn start_constants(&mut self, name: &str, class: RegisterClass, register: Option<ast::Register>, span: Span) -> Constants {
+    pub(super) fn start_constants(
+        &mut self,
+        name: &str,
+        class: RegisterClass,
+        register: Option<ast::Register>,
+        span: Span,
+    ) -> Constants {
         let position = self.resources.len();
-        let declaration = Declaration { register, coherent: false, span, start: position, is_plain_array: true };
+        let declaration =
+            Declaration { register, coherent: false, span, start: position, is_plain_array: true };
         self.add_resource(name.into(), class, ResourceKind::Raw, &declaration);
-        Constants { position, packer: Packer::default(), members: Vec::new(), defaults: Vec::new(), uses_pack_offset: None }
+        Constants {
+            position,
+            packer: Packer::default(),
+            members: Vec::new(),
+            defaults: Vec::new(),
+            uses_pack_offset: None,
+        }
     }
 
     pub(super) fn finish_constants(&mut self, constants: Constants) {
         let resource = &mut self.resources[constants.position].resource;
         let shape = Shape::Struct { name: resource.name.clone(), members: constants.members };
-        resource.kind = constants_kind(Layout { size: constants.packer.end(), shape }, constants.defaults);
+        resource.kind =
+            constants_kind(Layout { size: constants.packer.end(), shape }, constants.defaults);
         self.code.work += u64::from(constants.packer.end().min(limits::CONSTANT_BUFFER_BYTES)) / 64;
     }
 
-    fn add_resource(&mut self, name: String, class: RegisterClass, kind: ResourceKind, declaration: &Declaration) -> Bits {
+    fn add_resource(
+        &mut self,
+        name: String,
+        class: RegisterClass,
+        kind: ResourceKind,
+        declaration: &Declaration,
+    ) -> Bits {
         let position = self.resources.len();
         let array_start = if declaration.is_plain_array { declaration.start } else { position };
-        let slot = declaration.register.and_then(|register| register.slot).filter(|slot| slot.0 == class.letter());
-        let earlier = self.resources[declaration.start..].iter().filter(|earlier| earlier.resource.register.class == class);
+        let slot = declaration
+            .register
+            .and_then(|register| register.slot)
+            .filter(|slot| slot.0 == class.letter());
+        let earlier = self.resources[declaration.start..]
+            .iter()
+            .filter(|earlier| earlier.resource.register.class == class);
         let index = slot.map_or(0, |slot| slot.1.saturating_add(earlier.count() as u32));
-        let register = ir::Register { class, space: declaration.register.map_or(0, |register| register.space), index };
+        let register = ir::Register {
+            class,
+            space: declaration.register.map_or(0, |register| register.space),
+            index,
+        };
         let coherent = declaration.coherent && class == RegisterClass::UnorderedAccess;
         let resource = ir::Resource { name, register, kind, coherent, span: declaration.span };
         self.resources.push(DeclaredResource { resource, has_slot: slot.is_some(), array_start });
@@ -101,12 +141,20 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A global that is neither static nor groupshared.
-    pub(super) fn external(&mut self, common: Qualified, declarator: &'a Declarator, modifiers: Modifiers, constants: Option<&mut Constants>) -> Lowered<Entity> {
+    pub(super) fn external(
+        &mut self,
+        common: Qualified,
+        declarator: &'a Declarator,
+        modifiers: Modifiers,
+        constants: Option<&mut Constants>,
+    ) -> Lowered<Entity> {
         let name = declarator.name;
         let bulk = self.types.bulk(common.ty);
         let row_major = common.is_row_major(modifiers);
         if !bulk.has_objects {
-            return self.in_constants(constants, name.span, |this, constants| this.uniform(constants, common.ty, row_major, declarator));
+            return self.in_constants(constants, name.span, |this, constants| {
+                this.uniform(constants, common.ty, row_major, declarator)
+            });
         }
         if declarator.dimensions.first().is_some_and(|first| first.length.is_none()) {
             return Err(self.refuse(name.span, Feature::UnboundedArrays.refusal()));
@@ -116,7 +164,9 @@ impl<'a> Lowerer<'a> {
             return Err(self.refuse(name.span, Feature::HugeResourceArrays.refusal()));
         }
         let numbers = match bulk.has_numbers {
-            true => Some(self.in_constants(constants, name.span, |this, constants| this.uniform(constants, common.ty, row_major, declarator))?),
+            true => Some(self.in_constants(constants, name.span, |this, constants| {
+                this.uniform(constants, common.ty, row_major, declarator)
+            })?),
             false => None,
         };
         let declaration = self.declaration(ty, declarator, modifiers);
@@ -124,7 +174,9 @@ impl<'a> Lowerer<'a> {
         self.with_initializer(self.frame.scope, |this| {
             if let Type::Object(_) = ty {
                 let handle = this.declare_resource(text.into(), ty, &declaration)?;
-                return Ok(this.as_constant(&Operand::temporary(ty, Location::Handle(handle), name.span)).unwrap_or(Entity::Invalid));
+                return Ok(this
+                    .as_constant(&Operand::temporary(ty, Location::Handle(handle), name.span))
+                    .unwrap_or(Entity::Invalid));
             }
             let Some(numbers) = numbers else {
                 let mut leaves = vec![Vec::new(); this.types.bulk(ty).leaves as usize];
@@ -143,36 +195,71 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn declaration(&mut self, ty: Type, declarator: &Declarator, modifiers: Modifiers) -> Declaration {
+    fn declaration(
+        &mut self,
+        ty: Type,
+        declarator: &Declarator,
+        modifiers: Modifiers,
+    ) -> Declaration {
         let (name, mut register) = (declarator.name, declarator.bindings.register);
         let object = self.types.as_object(self.types.innermost(ty));
         if let Some(object) = object.filter(|object| !matches!(object, Object::Unsupported(_))) {
             let class = object.register_class();
-            register = self.checked_register(register, class, self.text(name.symbol)).or_else(|| {
-                let semantic = declarator.bindings.semantic?;
-                let slot = slot_in_semantic(self.text(semantic.symbol)).filter(|slot| slot.0 == class.letter());
-                Some(ast::Register { slot, space: 0, span: semantic.span })
-            });
+            register =
+                self.checked_register(register, class, self.text(name.symbol)).or_else(|| {
+                    let semantic = declarator.bindings.semantic?;
+                    let slot = slot_in_semantic(self.text(semantic.symbol))
+                        .filter(|slot| slot.0 == class.letter());
+                    Some(ast::Register { slot, space: 0, span: semantic.span })
+                });
         }
         let coherent = modifiers.has(Modifiers::GLOBALLY_COHERENT);
-        Declaration { register, coherent, span: name.span, start: self.resources.len(), is_plain_array: object.is_some() }
+        Declaration {
+            register,
+            coherent,
+            span: name.span,
+            start: self.resources.len(),
+            is_plain_array: object.is_some(),
+        }
     }
 
     /// Declares each resource within a value of this type, and lists the handles by leaf.
-    fn declare_resources(&mut self, name: &str, ty: Type, declaration: &Declaration, leaves: &mut [Vec<Value>]) -> Lowered<()> {
+    fn declare_resources(
+        &mut self,
+        name: &str,
+        ty: Type,
+        declaration: &Declaration,
+        leaves: &mut [Vec<Value>],
+    ) -> Lowered<()> {
         match ty {
-            Type::Object(_) => leaves[0].push(self.declare_resource(name.into(), ty, declaration)?),
+            Type::Object(_) => {
+                leaves[0].push(self.declare_resource(name.into(), ty, declaration)?)
+            }
             Type::Array(handle) if self.types.bulk(ty).has_objects => {
                 let array = self.types.arrays[handle];
                 for index in 0..array.length {
-                    self.declare_resources(&format!("{name}[{index}]"), array.element, declaration, leaves)?;
+                    self.declare_resources(
+                        &format!("{name}[{index}]"),
+                        array.element,
+                        declaration,
+                        leaves,
+                    )?;
                 }
             }
             Type::Struct(handle) => {
                 for field in self.types.structs[handle].fields.clone() {
                     self.check_work()?;
-                    let name = if field.is_base() { name.into() } else { format!("{name}.{}", abridged(&field.name)) };
-                    self.declare_resources(&name, field.ty, declaration, &mut leaves[field.first_leaf as usize..])?;
+                    let name = if field.is_base() {
+                        name.into()
+                    } else {
+                        format!("{name}.{}", abridged(&field.name))
+                    };
+                    self.declare_resources(
+                        &name,
+                        field.ty,
+                        declaration,
+                        &mut leaves[field.first_leaf as usize..],
+                    )?;
                 }
             }
             _ => {}
@@ -180,14 +267,24 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
-    fn declare_resource(&mut self, name: String, ty: Type, declaration: &Declaration) -> Lowered<Value> {
+    fn declare_resource(
+        &mut self,
+        name: String,
+        ty: Type,
+        declaration: &Declaration,
+    ) -> Lowered<Value> {
         self.check_work()?;
         if self.resources.len() >= limits::RESOURCES {
-            return Err(self.give_up(declaration.span, format!("a file may declare at most {} resources", limits::RESOURCES)));
+            return Err(self.give_up(
+                declaration.span,
+                format!("a file may declare at most {} resources", limits::RESOURCES),
+            ));
         }
         let object = self.types.as_object(ty).expect("only objects are resources");
         let kind = match object {
-            Object::Texels(texels) => ResourceKind::Texels { dimension: texels.dimension, texel: texels.texel() },
+            Object::Texels(texels) => {
+                ResourceKind::Texels { dimension: texels.dimension, texel: texels.texel() }
+            }
             Object::Structured { element, kind, row_major } => ResourceKind::Structured {
                 element: self.layout(element, row_major, Packing::Natural),
                 access: match kind {
@@ -197,7 +294,9 @@ impl<'a> Lowerer<'a> {
                 },
             },
             Object::Raw { .. } => ResourceKind::Raw,
-            Object::Constants { element, .. } => constants_kind(self.layout(element, false, Packing::Rows), Vec::new()),
+            Object::Constants { element, .. } => {
+                constants_kind(self.layout(element, false, Packing::Rows), Vec::new())
+            }
             Object::Sampler { comparison } => ResourceKind::Sampler { comparison },
             Object::Unsupported(_) => return Ok(self.code.uniform_bits(HANDLE, 0)),
         };
@@ -207,40 +306,69 @@ impl<'a> Lowerer<'a> {
 
     fn layout(&mut self, ty: Type, row_major: bool, packing: Packing) -> Layout {
         let layout = self.types.layout(ty, row_major, packing);
-        self.code.work += u64::from(self.types.bulk(ty).parts + layout.size.min(limits::CONSTANT_BUFFER_BYTES) / 64);
+        self.code.work += u64::from(
+            self.types.bulk(ty).parts + layout.size.min(limits::CONSTANT_BUFFER_BYTES) / 64,
+        );
         layout
     }
 
     /// Works on the enclosing constant buffer or, outside any, on that of the loose globals.
-    fn in_constants<T>(&mut self, constants: Option<&mut Constants>, span: Span, work: impl FnOnce(&mut Self, &mut Constants) -> T) -> T {
+    fn in_constants<T>(
+        &mut self,
+        constants: Option<&mut Constants>,
+        span: Span,
+        work: impl FnOnce(&mut Self, &mut Constants) -> T,
+    ) -> T {
         if let Some(constants) = constants {
             return work(self, constants);
         }
         let loose = self.loose_globals.take();
-        let mut loose = loose.unwrap_or_else(|| self.start_constants("$Globals", RegisterClass::Constants, None, span));
+        let mut loose = loose.unwrap_or_else(|| {
+            self.start_constants("$Globals", RegisterClass::Constants, None, span)
+        });
         let result = work(self, &mut loose);
         self.loose_globals = Some(loose);
         result
     }
 
     /// Adds a member to a constant buffer.
-    pub(super) fn uniform(&mut self, constants: &mut Constants, common: Type, row_major: bool, declarator: &'a Declarator) -> Lowered<Entity> {
+    pub(super) fn uniform(
+        &mut self,
+        constants: &mut Constants,
+        common: Type,
+        row_major: bool,
+        declarator: &'a Declarator,
+    ) -> Lowered<Entity> {
         let (ty, default) = match &declarator.initializer {
-            Some(initializer) if !self.types.bulk(common).has_objects => self.default_value(common, declarator, initializer)?,
+            Some(initializer) if !self.types.bulk(common).has_objects => {
+                self.default_value(common, declarator, initializer)?
+            }
             _ => (self.declared_type(common, declarator)?, Vec::new()),
         };
         let layout = self.layout(ty, row_major, Packing::Rows);
         let (name, pack_offset) = (declarator.name, declarator.bindings.pack_offset);
-        if *constants.uses_pack_offset.get_or_insert(pack_offset.is_some()) != pack_offset.is_some() {
-            self.error(name.span, "either all members of a constant buffer have a `packoffset`, or none");
+        if *constants.uses_pack_offset.get_or_insert(pack_offset.is_some()) != pack_offset.is_some()
+        {
+            self.error(
+                name.span,
+                "either all members of a constant buffer have a `packoffset`, or none",
+            );
         }
         let offset = match pack_offset {
             None => constants.packer.place(&self.types, ty, row_major, Packing::Rows),
             Some(ast::PackOffset { row, component, span }) => {
                 let start = 4 * component;
-                let misfits = self.types.opens_row(ty, row_major) || start + layout.size > ROW_BYTES || start % self.types.alignment(ty) != 0;
+                let misfits = self.types.opens_row(ty, row_major)
+                    || start + layout.size > ROW_BYTES
+                    || start % self.types.alignment(ty) != 0;
                 if start > 0 && misfits {
-                    return Err(self.error(span, format!("`{}` cannot start at this component of a row", self.types.name(ty))));
+                    return Err(self.error(
+                        span,
+                        format!(
+                            "`{}` cannot start at this component of a row",
+                            self.types.name(ty)
+                        ),
+                    ));
                 }
                 let offset = row.min(1 << 24) * ROW_BYTES + start;
                 constants.packer.place_at(offset, layout.size);
@@ -251,7 +379,8 @@ impl<'a> Lowerer<'a> {
             constants.defaults.resize(constants.packer.end() as usize, 0);
             let mut scalars = default.into_iter();
             layout.for_each_scalar(offset, &mut |at, scalar| {
-                let (bytes, size) = (scalars.next().unwrap_or(0).to_le_bytes(), scalar.size() as usize);
+                let (bytes, size) =
+                    (scalars.next().unwrap_or(0).to_le_bytes(), scalar.size() as usize);
                 constants.defaults[at as usize..][..size].copy_from_slice(&bytes[..size]);
             });
         }
@@ -261,7 +390,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The type of an initialised constant, and the scalars that it has until the host sets it.
-    fn default_value(&mut self, common: Type, declarator: &'a Declarator, initializer: &'a ast::Expr) -> Lowered<(Type, Vec<Bits>)> {
+    fn default_value(
+        &mut self,
+        common: Type,
+        declarator: &'a Declarator,
+        initializer: &'a ast::Expr,
+    ) -> Lowered<(Type, Vec<Bits>)> {
         let (_, outcome) = self.block(|this| {
             let value = this.initial_value(common, &declarator.dimensions, initializer)?;
             Ok((value.ty, this.constant_scalars(&value)?))
@@ -269,10 +403,15 @@ impl<'a> Lowerer<'a> {
         let (ty, scalars): (Type, Option<Vec<Bits>>) = outcome?;
         let reason = match scalars {
             Some(scalars) if self.dialect == Dialect::Fxc => return Ok((ty, scalars)),
-            Some(_) => "in this dialect, the initialiser of a global that is not `static` is ignored",
-            None => "this initialiser is ignored, because it is not constant and the global is not `static`",
+            Some(_) => {
+                "in this dialect, the initialiser of a global that is not `static` is ignored"
+            }
+            None => {
+                "this initialiser is ignored, because it is not constant and the global is not `static`"
+            }
         };
-        let note = "such a global is a member of a constant buffer, and is zero until the host sets it";
+        let note =
+            "such a global is a member of a constant buffer, and is zero until the host sets it";
         self.report(Diagnostic::warning(initializer.span, reason).with_note(note));
         Ok((ty, Vec::new()))
     }

@@ -13,7 +13,7 @@ use super::type_name::Qualified;
 use super::{Lowered, Lowerer, Operand, Stop};
 use crate::syntax::Symbol;
 use crate::syntax::ast::{Name, Path, Segment};
-use crate::types::{Packing, Type};
+use crate::types::Type;
 
 /// The default is the global scope.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,7 +55,6 @@ pub enum Entity {
         offset: u32,
         ty: Type,
         row_major: bool,
-        packing: Packing,
     },
     Field {
         owner: Type,
@@ -109,7 +108,12 @@ impl Default for Scopes {
 
 impl Scopes {
     pub fn add(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
-        self.scopes.push(Scope { parent, kind, entries: FxHashMap::default(), imports: Vec::new() });
+        self.scopes.push(Scope {
+            parent,
+            kind,
+            entries: FxHashMap::default(),
+            imports: Vec::new(),
+        });
         ScopeId(self.scopes.len() as u32 - 1)
     }
 
@@ -177,7 +181,11 @@ impl<'a> Lowerer<'a> {
         result
     }
 
-    pub(super) fn in_new_scope<T>(&mut self, kind: ScopeKind, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_new_scope<T>(
+        &mut self,
+        kind: ScopeKind,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let scope = self.scopes.add(Some(self.frame.scope), kind);
         self.in_scope(scope, work)
     }
@@ -218,9 +226,16 @@ impl<'a> Lowerer<'a> {
             }
             let entries = &mut self.scopes.scopes[scope.0 as usize].entries;
             if let Some(earlier) = entries.insert(key, Entry { is_leftover: true, ..entry }) {
-                let message = format!("the loop variable `{}` replaces an earlier declaration", self.text(key.0));
+                let message = format!(
+                    "the loop variable `{}` replaces an earlier declaration",
+                    self.text(key.0)
+                );
                 let note = "before HLSL 2021 a loop variable outlives its loop, and the newest is the one used";
-                self.report(Diagnostic::warning(span, message).with_label(earlier.span, "declared here").with_note(note));
+                self.report(
+                    Diagnostic::warning(span, message)
+                        .with_label(earlier.span, "declared here")
+                        .with_note(note),
+                );
             }
         }
     }
@@ -230,8 +245,14 @@ impl<'a> Lowerer<'a> {
         let mut found = None;
         for id in self.scopes.with_imports(scope, &mut self.code.work) {
             let scope = self.scopes.get(id);
-            let horizon = self.frame.horizon.filter(|_| scope.kind == ScopeKind::Namespace).unwrap_or(u32::MAX);
-            let Some(entry) = scope.entries.get(&(symbol, role)).filter(|entry| entry.order <= horizon) else {
+            let horizon = self
+                .frame
+                .horizon
+                .filter(|_| scope.kind == ScopeKind::Namespace)
+                .unwrap_or(u32::MAX);
+            let Some(entry) =
+                scope.entries.get(&(symbol, role)).filter(|entry| entry.order <= horizon)
+            else {
                 continue;
             };
             let Entity::Functions(candidates) = &entry.entity else {
@@ -269,17 +290,28 @@ impl<'a> Lowerer<'a> {
     pub(super) fn usable(&mut self, entity: Entity, span: Span) -> Lowered<Entity> {
         match entity {
             Entity::Invalid => Err(Stop),
-            Entity::Refused(refusal) => Err(self.refuse_with((*refusal).clone().with_label(span, "needed here"))),
+            Entity::Refused(refusal) => {
+                Err(self.refuse_with((*refusal).clone().with_label(span, "needed here")))
+            }
             entity => Ok(entity),
         }
     }
 
     /// The scope that the qualifiers of a name lead to, if it has any.
-    pub(super) fn qualifying_scope(&mut self, is_global: bool, qualifiers: &'a [Segment]) -> Lowered<Option<ScopeId>> {
+    pub(super) fn qualifying_scope(
+        &mut self,
+        is_global: bool,
+        qualifiers: &'a [Segment],
+    ) -> Lowered<Option<ScopeId>> {
         let mut scope = is_global.then(ScopeId::default);
         for segment in qualifiers {
             let Some(entity) = self.find_segment(scope, segment, Role::Type)? else {
-                return Err(self.unknown_name(scope, segment.name, Role::Type, "namespace or type"));
+                return Err(self.unknown_name(
+                    scope,
+                    segment.name,
+                    Role::Type,
+                    "namespace or type",
+                ));
             };
             let members = match entity {
                 Entity::Namespace(members) => Some(members),
@@ -287,13 +319,20 @@ impl<'a> Lowerer<'a> {
                 _ => None,
             };
             let text = self.text(segment.name.symbol);
-            scope = Some(members.ok_or_else(|| self.error(segment.name.span, format!("`{text}` has no members to name with `::`")))?);
+            scope = Some(members.ok_or_else(|| {
+                self.error(segment.name.span, format!("`{text}` has no members to name with `::`"))
+            })?);
         }
         Ok(scope)
     }
 
     /// Looks in `scope`, or around the current one, and applies any template arguments.
-    pub(super) fn find_segment(&mut self, scope: Option<ScopeId>, segment: &'a Segment, role: Role) -> Lowered<Option<Entity>> {
+    pub(super) fn find_segment(
+        &mut self,
+        scope: Option<ScopeId>,
+        segment: &'a Segment,
+        role: Role,
+    ) -> Lowered<Option<Entity>> {
         let found = match scope {
             Some(scope) => self.find_in(scope, segment.name.symbol, role),
             None => self.find(segment.name.symbol, role),
@@ -322,18 +361,28 @@ impl<'a> Lowerer<'a> {
         keys.filter(|key| key.1 == role).map(|key| self.text(key.0)).collect()
     }
 
-    pub(super) fn unknown_name(&mut self, scope: Option<ScopeId>, name: Name, role: Role, what: &str) -> Stop {
+    pub(super) fn unknown_name(
+        &mut self,
+        scope: Option<ScopeId>,
+        name: Name,
+        role: Role,
+        what: &str,
+    ) -> Stop {
         if self.is_silent() {
             return Stop;
         }
         let text = self.text(name.symbol);
         let around = std::iter::successors(Some(self.frame.scope), |&id| self.scopes.parent(id));
         let searched: Vec<_> = scope.map_or_else(|| around.collect(), |scope| vec![scope]);
-        if let Some(later) = searched.iter().find_map(|&id| self.scopes.get(id).entries.get(&(name.symbol, role))) {
-            let error = Diagnostic::error(name.span, format!("`{text}` is used before it is declared"));
+        if let Some(later) =
+            searched.iter().find_map(|&id| self.scopes.get(id).entries.get(&(name.symbol, role)))
+        {
+            let error =
+                Diagnostic::error(name.span, format!("`{text}` is used before it is declared"));
             return self.report(error.with_label(later.span, "declared here"));
         }
-        let mut known: Vec<_> = searched.into_iter().flat_map(|id| self.names_in(id, role)).collect();
+        let mut known: Vec<_> =
+            searched.into_iter().flat_map(|id| self.names_in(id, role)).collect();
         self.code.work += known.len() as u64 / 16;
         match (scope, role) {
             (Some(_), _) => {}

@@ -18,11 +18,17 @@ impl<'a> Lowerer<'a> {
     }
 
     fn statement(&mut self, statement: &'a Stmt) {
-        self.recovering(statement.span, |this| this.check_work().and_then(|()| this.execute(statement)));
+        self.recovering(statement.span, |this| {
+            this.check_work().and_then(|()| this.execute(statement))
+        });
     }
 
     /// Lowers something after whose failure the rest is still worth checking.
-    fn recovering<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Option<T> {
+    fn recovering<T>(
+        &mut self,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Option<T> {
         let outcome = self.at(span, lower);
         self.flush_refusal();
         outcome.ok()
@@ -34,7 +40,9 @@ impl<'a> Lowerer<'a> {
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => drop(self.expression(expr)?),
             StmtKind::Item(item) => self.declare_item(item, None, None),
-            StmtKind::Block(block) => self.in_new_scope(ScopeKind::Block, |this| this.statements(&block.statements)),
+            StmtKind::Block(block) => {
+                self.in_new_scope(ScopeKind::Block, |this| this.statements(&block.statements))
+            }
             StmtKind::If { condition, accept, reject } => {
                 let condition = self.condition(condition);
                 let accept = self.nested(accept);
@@ -55,14 +63,24 @@ impl<'a> Lowerer<'a> {
                     self.keep_loop_variables(header);
                 }
             }
-            StmtKind::While { condition, body } => self.repeat(statement, Some(condition), body, |_| ()),
-            StmtKind::DoWhile { body, condition } => self.repeat(statement, None, body, |this| this.break_unless(condition)),
+            StmtKind::While { condition, body } => {
+                self.repeat(statement, Some(condition), body, |_| ())
+            }
+            StmtKind::DoWhile { body, condition } => {
+                self.repeat(statement, None, body, |this| this.break_unless(condition))
+            }
             StmtKind::Switch { selector, cases } => self.switch(selector, cases),
-            StmtKind::Break if self.frame.in_loop || self.frame.in_switch => self.code.push(StatementKind::Break),
-            StmtKind::Break => return Err(self.error(span, "`break` must be inside a loop or a switch")),
+            StmtKind::Break if self.frame.in_loop || self.frame.in_switch => {
+                self.code.push(StatementKind::Break)
+            }
+            StmtKind::Break => {
+                return Err(self.error(span, "`break` must be inside a loop or a switch"));
+            }
             StmtKind::Continue if self.frame.in_loop => self.code.push(StatementKind::Continue),
             StmtKind::Continue => return Err(self.error(span, "`continue` must be inside a loop")),
-            StmtKind::Discard => return Err(self.refuse(span, "`discard` cannot be used in a compute shader")),
+            StmtKind::Discard => {
+                return Err(self.refuse(span, "`discard` cannot be used in a compute shader"));
+            }
             StmtKind::Return(value) => self.return_statement(value.as_ref(), span)?,
         }
         Ok(())
@@ -70,7 +88,9 @@ impl<'a> Lowerer<'a> {
 
     fn nested(&mut self, statement: &'a Stmt) -> Block {
         self.block(|this| match statement.kind {
-            StmtKind::Item(_) | StmtKind::For { .. } => this.in_new_scope(ScopeKind::Block, |this| this.statement(statement)),
+            StmtKind::Item(_) | StmtKind::For { .. } => {
+                this.in_new_scope(ScopeKind::Block, |this| this.statement(statement))
+            }
             _ => this.statement(statement),
         })
         .0
@@ -80,8 +100,12 @@ impl<'a> Lowerer<'a> {
         let condition = self.recovering(expr.span, |this| {
             let operand = this.expression(expr)?;
             if this.types.numeric(operand.ty).is_some_and(|ty| ty.count() > 1) {
-                let message = format!("a condition must be a scalar, not `{}`", this.types.name(operand.ty));
-                return Err(this.report(Diagnostic::error(expr.span, message).with_note("`any` and `all` reduce a vector to one bool")));
+                let message =
+                    format!("a condition must be a scalar, not `{}`", this.types.name(operand.ty));
+                return Err(this.report(
+                    Diagnostic::error(expr.span, message)
+                        .with_note("`any` and `all` reduce a vector to one bool"),
+                ));
             }
             Ok(this.load_as(&operand, Numeric::BOOL)?.value())
         });
@@ -96,7 +120,13 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    fn repeat(&mut self, statement: &Stmt, condition: Option<&'a Expr>, body: &'a Stmt, continuing: impl FnOnce(&mut Self)) {
+    fn repeat(
+        &mut self,
+        statement: &Stmt,
+        condition: Option<&'a Expr>,
+        body: &'a Stmt,
+        continuing: impl FnOnce(&mut Self),
+    ) {
         let has = |name| self.attribute(&statement.attributes, name).is_some();
         let hint = match (has("unroll"), has("loop")) {
             (true, _) => LoopHint::Unroll,
@@ -116,18 +146,25 @@ impl<'a> Lowerer<'a> {
         self.code.push(StatementKind::Loop { body, continuing, hint });
     }
 
-    pub(super) fn attribute<'b>(&self, attributes: &'b [ast::Attribute], name: &str) -> Option<&'b ast::Attribute> {
-        attributes.iter().find(|attribute| self.text(attribute.name.symbol).eq_ignore_ascii_case(name))
+    pub(super) fn attribute<'b>(
+        &self,
+        attributes: &'b [ast::Attribute],
+        name: &str,
+    ) -> Option<&'b ast::Attribute> {
+        attributes
+            .iter()
+            .find(|attribute| self.text(attribute.name.symbol).eq_ignore_ascii_case(name))
     }
 
     fn selector(&mut self, expr: &'a Expr) -> Lowered<Value> {
         let operand = self.expression(expr)?;
-        let base = match self.types.numeric(operand.ty).filter(|ty| ty.count() == 1).map(|ty| ty.base) {
-            None => return Err(self.mismatch(&operand, "a scalar to switch on")),
-            Some(wide @ (Base::Int64 | Base::Uint64)) => wide,
-            Some(base) if base.scalar().is_unsigned() => Base::Uint,
-            Some(_) => Base::Int,
-        };
+        let base =
+            match self.types.numeric(operand.ty).filter(|ty| ty.count() == 1).map(|ty| ty.base) {
+                None => return Err(self.mismatch(&operand, "a scalar to switch on")),
+                Some(wide @ (Base::Int64 | Base::Uint64)) => wide,
+                Some(base) if base.scalar().is_unsigned() => Base::Uint,
+                Some(_) => Base::Int,
+            };
         Ok(self.load_as(&operand, Numeric::scalar(base))?.value())
     }
 
@@ -141,20 +178,35 @@ impl<'a> Lowerer<'a> {
             for case in written {
                 let mut labels = Vec::new();
                 for (label, span) in &case.labels {
-                    let label = label.as_ref().map(|label| this.constant_integer(label).map(|value| wrap(scalar, value as u64)));
-                    let Some(label) = this.recovering(*span, |_| label.transpose()) else { continue };
+                    let label = label.as_ref().map(|label| {
+                        this.constant_integer(label).map(|value| wrap(scalar, value as u64))
+                    });
+                    let Some(label) = this.recovering(*span, |_| label.transpose()) else {
+                        continue;
+                    };
                     if let Some(earlier) = seen.insert(label, *span) {
-                        this.report(Diagnostic::error(*span, "the switch already has this case").with_label(earlier, "here"));
+                        this.report(
+                            Diagnostic::error(*span, "the switch already has this case")
+                                .with_label(earlier, "here"),
+                        );
                     }
                     labels.push(label);
                 }
                 let (mut body, ()) = this.block(|this| this.statements(&case.statements));
                 let last = body.last().map(|last| &last.kind);
-                let falls_through = !matches!(last, Some(StatementKind::Break | StatementKind::Continue | StatementKind::Return(_)));
+                let falls_through = !matches!(
+                    last,
+                    Some(StatementKind::Break | StatementKind::Continue | StatementKind::Return(_))
+                );
                 body.pop_if(|last| last.kind == StatementKind::Break);
                 if !labels.is_empty() {
                     let values = labels.iter().flatten().copied().collect();
-                    cases.push(ir::Case { values, is_default: labels.contains(&None), body, falls_through });
+                    cases.push(ir::Case {
+                        values,
+                        is_default: labels.contains(&None),
+                        body,
+                        falls_through,
+                    });
                 }
             }
         });
@@ -172,7 +224,11 @@ impl<'a> Lowerer<'a> {
     fn number_cases(&mut self, selector: Value, cases: &mut [ir::Case]) -> Value {
         let mut chosen = self.code.uint(0);
         for (number, label) in (1..).zip(cases.iter_mut().flat_map(|case| &mut case.values)) {
-            let matches = self.code.binary_bits(ir::BinaryOp::Equal, selector, mem::replace(label, u64::from(number)));
+            let matches = self.code.binary_bits(
+                ir::BinaryOp::Equal,
+                selector,
+                mem::replace(label, u64::from(number)),
+            );
             let number = self.code.uint(number);
             chosen = self.code.select(matches, number, chosen);
         }

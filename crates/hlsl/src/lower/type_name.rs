@@ -6,7 +6,9 @@ use super::scope::{Entity, Role};
 use super::template::Argument;
 use super::{Lowered, Lowerer};
 use crate::syntax::ast::{self, Modifiers, ScalarName, TemplateArgument, TypeKind};
-use crate::types::{Base, Feature, Numeric, Object, Shape, StructuredKind, TEXEL_TYPES, Texels, Type};
+use crate::types::{
+    Base, Feature, Numeric, Object, Shape, StructuredKind, TEXEL_TYPES, Texels, Type,
+};
 
 /// A type with those of its modifiers that a `typedef` carries along.
 #[derive(Clone, Copy, Debug)]
@@ -32,25 +34,65 @@ impl Qualified {
 
 /// Offered in place of a misspelt type.
 pub const COMMON_TYPE_NAMES: [&str; 40] = [
-    "bool", "int", "int2", "int3", "int4", "uint", "uint2", "uint3", "uint4", "half", "double",
-    "float", "float2", "float3", "float4", "float2x2", "float3x3", "float4x4", "Buffer", "RWBuffer",
-    "StructuredBuffer", "RWStructuredBuffer", "AppendStructuredBuffer", "ConsumeStructuredBuffer",
-    "ByteAddressBuffer", "RWByteAddressBuffer", "ConstantBuffer", "Texture1D", "Texture2D",
-    "Texture3D", "Texture2DArray", "TextureCube", "TextureCubeArray", "RWTexture1D", "RWTexture2D",
-    "RWTexture3D", "RWTexture2DArray", "SamplerState", "SamplerComparisonState", "void",
+    "bool",
+    "int",
+    "int2",
+    "int3",
+    "int4",
+    "uint",
+    "uint2",
+    "uint3",
+    "uint4",
+    "half",
+    "double",
+    "float",
+    "float2",
+    "float3",
+    "float4",
+    "float2x2",
+    "float3x3",
+    "float4x4",
+    "Buffer",
+    "RWBuffer",
+    "StructuredBuffer",
+    "RWStructuredBuffer",
+    "AppendStructuredBuffer",
+    "ConsumeStructuredBuffer",
+    "ByteAddressBuffer",
+    "RWByteAddressBuffer",
+    "ConstantBuffer",
+    "Texture1D",
+    "Texture2D",
+    "Texture3D",
+    "Texture2DArray",
+    "TextureCube",
+    "TextureCubeArray",
+    "RWTexture1D",
+    "RWTexture2D",
+    "RWTexture3D",
+    "RWTexture2DArray",
+    "SamplerState",
+    "SamplerComparisonState",
+    "void",
 ];
 
 /// The feature that a built-in type belongs to, if it is out of scope.
 fn unsupported_type(name: &str) -> Option<Feature> {
     Some(match name {
-        "RayQuery" | "RayDesc" | "RaytracingAccelerationStructure" | "BuiltInTriangleIntersectionAttributes"
-        | "RAY_FLAG" | "COMMITTED_STATUS" | "CANDIDATE_TYPE" => Feature::RayQueries,
+        "RayQuery"
+        | "RayDesc"
+        | "RaytracingAccelerationStructure"
+        | "BuiltInTriangleIntersectionAttributes"
+        | "RAY_FLAG"
+        | "COMMITTED_STATUS"
+        | "CANDIDATE_TYPE" => Feature::RayQueries,
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => Feature::SamplerFeedback,
-        "InputPatch" | "OutputPatch" | "PointStream" | "LineStream" | "TriangleStream" | "SubpassInput"
-        | "SubpassInputMS" | "BlendState" | "DepthStencilState" | "RasterizerState" | "DepthStencilView"
-        | "RenderTargetView" | "VertexShader" | "PixelShader" | "GeometryShader" | "HullShader"
-        | "DomainShader" | "ComputeShader" | "string" | "texture" | "Texture" | "sampler1D" | "sampler2D"
-        | "sampler3D" | "samplerCUBE" => Feature::Graphics,
+        "InputPatch" | "OutputPatch" | "PointStream" | "LineStream" | "TriangleStream"
+        | "SubpassInput" | "SubpassInputMS" | "BlendState" | "DepthStencilState"
+        | "RasterizerState" | "DepthStencilView" | "RenderTargetView" | "VertexShader"
+        | "PixelShader" | "GeometryShader" | "HullShader" | "DomainShader" | "ComputeShader"
+        | "string" | "texture" | "Texture" | "sampler1D" | "sampler2D" | "sampler3D"
+        | "samplerCUBE" => Feature::Graphics,
         _ if name.starts_with("RasterizerOrdered") => Feature::Graphics,
         _ => return None,
     })
@@ -74,7 +116,8 @@ impl<'a> Lowerer<'a> {
             qualified.row_major = Some(has(Modifiers::ROW_MAJOR));
         }
         if has(Modifiers::UNORM.with(Modifiers::SNORM)) {
-            qualified.normalized = Some(if has(Modifiers::UNORM) { Normalized::Unorm } else { Normalized::Snorm });
+            qualified.normalized =
+                Some(if has(Modifiers::UNORM) { Normalized::Unorm } else { Normalized::Snorm });
         }
         Ok(qualified)
     }
@@ -104,20 +147,30 @@ impl<'a> Lowerer<'a> {
             (Min16Int, false) => Base::Min16Int,
             (Min16Uint, false) => Base::Min16Uint,
             (Int16 | Uint16 | Float16, false) => {
-                return Err(self.refuse(span, "this type needs 16-bit types to be enabled (`-enable-16bit-types`)"));
+                return Err(self.refuse(
+                    span,
+                    "this type needs 16-bit types to be enabled (`-enable-16bit-types`)",
+                ));
             }
         })
     }
 
     /// Wraps a type in dimensions, all of which must have lengths.
-    pub(super) fn array_type(&mut self, element: Type, dimensions: &'a [ast::Dimension]) -> Lowered<Type> {
+    pub(super) fn array_type(
+        &mut self,
+        element: Type,
+        dimensions: &'a [ast::Dimension],
+    ) -> Lowered<Type> {
         dimensions.iter().rev().try_fold(element, |element, dimension| {
             let Some(length) = &dimension.length else {
                 return Err(self.error(dimension.span, "this array needs a length"));
             };
             let value = self.constant_integer(length)?;
             if value < 1 {
-                return Err(self.error(length.span, format!("an array's length must be positive, not {value}")));
+                return Err(self.error(
+                    length.span,
+                    format!("an array's length must be positive, not {value}"),
+                ));
             }
             self.array_of(element, u32::try_from(value).unwrap_or(u32::MAX), dimension.span)
         })
@@ -125,16 +178,17 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn array_of(&mut self, element: Type, length: u32, span: Span) -> Lowered<Type> {
         self.require_complete(element, span)?;
-        self.types.array(element, length).map_err(|limit| self.error(span, format!("this array is too large: {limit}")))
+        self.types
+            .array(element, length)
+            .map_err(|limit| self.error(span, format!("this array is too large: {limit}")))
     }
 
     /// Checks that a variable could have this type.
     pub(super) fn require_complete(&mut self, ty: Type, span: Span) -> Lowered<()> {
         match ty {
             Type::Void => Err(self.error(span, "`void` cannot hold a value")),
-            Type::Struct(handle) if !self.types.structs[handle].is_complete => {
-                Err(self.error(span, format!("`{}` is not yet completely defined", self.types.name(ty))))
-            }
+            Type::Struct(handle) if !self.types.structs[handle].is_complete => Err(self
+                .error(span, format!("`{}` is not yet completely defined", self.types.name(ty)))),
             _ => Ok(()),
         }
     }
@@ -143,7 +197,9 @@ impl<'a> Lowerer<'a> {
         let name = path.last.name;
         match self.find_path(path, Role::Type)? {
             Some(Entity::Type(qualified)) => Ok(qualified),
-            Some(_) => Err(self.error(path.span, format!("`{}` is not a type", self.text(name.symbol)))),
+            Some(_) => {
+                Err(self.error(path.span, format!("`{}` is not a type", self.text(name.symbol))))
+            }
             None => {
                 let arguments = path.last.arguments.as_deref().unwrap_or_default();
                 match self.built_in_type(self.text(name.symbol), arguments, path.span)? {
@@ -154,19 +210,30 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn built_in_type(&mut self, name: &str, arguments: &'a [TemplateArgument], span: Span) -> Lowered<Option<Type>> {
+    fn built_in_type(
+        &mut self,
+        name: &str,
+        arguments: &'a [TemplateArgument],
+        span: Span,
+    ) -> Lowered<Option<Type>> {
         let (writable, stem) = name.strip_prefix("RW").map_or((false, name), |stem| (true, stem));
         let indexed = if writable { StructuredKind::ReadWrite } else { StructuredKind::Read };
         let object = match (name, stem) {
             ("vector" | "matrix", _) => return self.shaped_type(name, arguments, span).map(Some),
             (_, "ByteAddressBuffer") => Object::Raw { writable },
             (_, "StructuredBuffer") => self.structured_buffer(indexed, arguments, span)?,
-            ("AppendStructuredBuffer", _) => self.structured_buffer(StructuredKind::Append, arguments, span)?,
-            ("ConsumeStructuredBuffer", _) => self.structured_buffer(StructuredKind::Consume, arguments, span)?,
+            ("AppendStructuredBuffer", _) => {
+                self.structured_buffer(StructuredKind::Append, arguments, span)?
+            }
+            ("ConsumeStructuredBuffer", _) => {
+                self.structured_buffer(StructuredKind::Consume, arguments, span)?
+            }
             ("ConstantBuffer" | "TextureBuffer", _) => {
                 let element = self.buffer_element(arguments, span)?.0;
                 if !matches!(element, Type::Struct(_)) {
-                    return Err(self.error(span, format!("`{name}` needs a struct as its element type")));
+                    return Err(
+                        self.error(span, format!("`{name}` needs a struct as its element type"))
+                    );
                 }
                 Object::Constants { element, is_texture_buffer: name == "TextureBuffer" }
             }
@@ -174,9 +241,12 @@ impl<'a> Lowerer<'a> {
             ("SamplerComparisonState", _) => Object::Sampler { comparison: true },
             _ => {
                 // FXC also knows `texture2D` and its like.
-                let matches = |known: &str| known == stem || name.starts_with('t') && known[1..] == name[1..];
+                let matches =
+                    |known: &str| known == stem || name.starts_with('t') && known[1..] == name[1..];
                 match TEXEL_TYPES.iter().find(|entry| matches(entry.0)) {
-                    Some(&(_, dimension)) => Object::Texels(self.texels(dimension, writable, arguments, span)?),
+                    Some(&(_, dimension)) => {
+                        Object::Texels(self.texels(dimension, writable, arguments, span)?)
+                    }
                     None => match unsupported_type(name) {
                         Some(feature) => Object::Unsupported(feature),
                         None => return Ok(None),
@@ -188,11 +258,18 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `vector<T, N>` or `matrix<T, R, C>`, whose arguments default to `float` and 4.
-    fn shaped_type(&mut self, name: &str, arguments: &'a [TemplateArgument], span: Span) -> Lowered<Type> {
+    fn shaped_type(
+        &mut self,
+        name: &str,
+        arguments: &'a [TemplateArgument],
+        span: Span,
+    ) -> Lowered<Type> {
         let arguments = self.template_arguments(arguments)?;
         let base = match arguments.first() {
             None => Some(Base::Float),
-            Some(Argument::Type(Type::Numeric(Numeric { base, shape: Shape::Scalar }))) => Some(*base),
+            Some(Argument::Type(Type::Numeric(Numeric { base, shape: Shape::Scalar }))) => {
+                Some(*base)
+            }
             Some(_) => None,
         };
         let size = |position: usize| match arguments.get(position) {
@@ -202,16 +279,25 @@ impl<'a> Lowerer<'a> {
         };
         let shape = match name {
             "vector" => size(1).filter(|_| arguments.len() <= 2).map(Shape::Vector),
-            _ => size(1).zip(size(2)).filter(|_| arguments.len() <= 3).map(|(rows, columns)| Shape::Matrix { rows, columns }),
+            _ => size(1)
+                .zip(size(2))
+                .filter(|_| arguments.len() <= 3)
+                .map(|(rows, columns)| Shape::Matrix { rows, columns }),
         };
         match base.zip(shape) {
             Some((base, shape)) => Ok(Numeric { base, shape }.into()),
-            None => Err(self.error(span, format!("`{name}` takes a scalar type and sizes from 1 to 4"))),
+            None => {
+                Err(self.error(span, format!("`{name}` takes a scalar type and sizes from 1 to 4")))
+            }
         }
     }
 
     /// The element type of a buffer, and whether it is row-major.
-    fn buffer_element(&mut self, arguments: &'a [TemplateArgument], span: Span) -> Lowered<(Type, bool)> {
+    fn buffer_element(
+        &mut self,
+        arguments: &'a [TemplateArgument],
+        span: Span,
+    ) -> Lowered<(Type, bool)> {
         let [TemplateArgument::Type(written)] = arguments else {
             return Err(self.error(span, "this buffer needs one element type, as in `<float4>`"));
         };
@@ -223,29 +309,49 @@ impl<'a> Lowerer<'a> {
         Ok((element.ty, element.is_row_major(written.ty.modifiers)))
     }
 
-    fn structured_buffer(&mut self, kind: StructuredKind, arguments: &'a [TemplateArgument], span: Span) -> Lowered<Object> {
+    fn structured_buffer(
+        &mut self,
+        kind: StructuredKind,
+        arguments: &'a [TemplateArgument],
+        span: Span,
+    ) -> Lowered<Object> {
         let (element, row_major) = self.buffer_element(arguments, span)?;
         if !self.types.bulk(element).has_numbers {
             return Err(self.refuse(span, "a structured buffer's element cannot be empty"));
         }
-        let is_matrix = self.types.numeric(self.types.innermost(element)).is_some_and(Numeric::is_matrix);
+        let is_matrix =
+            self.types.numeric(self.types.innermost(element)).is_some_and(Numeric::is_matrix);
         Ok(Object::Structured { element, kind, row_major: row_major && is_matrix })
     }
 
-    fn texels(&mut self, dimension: Dimension, writable: bool, arguments: &'a [TemplateArgument], span: Span) -> Lowered<Texels> {
+    fn texels(
+        &mut self,
+        dimension: Dimension,
+        writable: bool,
+        arguments: &'a [TemplateArgument],
+        span: Span,
+    ) -> Lowered<Texels> {
         if writable && matches!(dimension, Dimension::Cube | Dimension::CubeArray) {
-            return Err(self.error(span, "a cube texture cannot be writable; use `RWTexture2DArray`"));
+            return Err(
+                self.error(span, "a cube texture cannot be writable; use `RWTexture2DArray`")
+            );
         }
         let written = match arguments.first() {
             None => Type::from(Numeric::vector(Base::Float, 4)).into(),
             Some(TemplateArgument::Type(written)) => self.resolve_type_id(written)?,
-            Some(TemplateArgument::Value(value)) => return Err(self.error(value.span, "expected a type")),
+            Some(TemplateArgument::Value(value)) => {
+                return Err(self.error(value.span, "expected a type"));
+            }
         };
         let fits = |ty: &Numeric| {
-            !ty.is_matrix() && ty.row().size() <= 16 && (ty.row().scalar.size() < 8 || ty.base == Base::Double || ty.count() == 1)
+            !ty.is_matrix()
+                && ty.row().size() <= 16
+                && (ty.row().scalar.size() < 8 || ty.base == Base::Double || ty.count() == 1)
         };
         match self.types.numeric(written.ty).filter(fits) {
-            Some(element) => Ok(Texels { dimension, writable, element, normalized: written.normalized }),
+            Some(element) => {
+                Ok(Texels { dimension, writable, element, normalized: written.normalized })
+            }
             None => {
                 let name = self.types.name(written.ty);
                 Err(self.refuse(span, format!("`{name}` cannot be the element of a texture or typed buffer; use a structured buffer")))

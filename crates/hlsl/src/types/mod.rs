@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 
 use crate::code::HANDLE;
 use crate::limits;
+use crate::syntax::ast::Name;
 
 /// Equal types compare equal. Whether a matrix is `row_major` belongs to its declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +74,7 @@ pub struct Field {
     pub row_major: bool,
     pub precise: bool,
     pub bits: Option<BitRange>,
+    pub semantic: Option<Name>,
     /// The position of the field's first leaf among those of the struct.
     pub first_leaf: u32,
     natural_offset: u32,
@@ -87,6 +89,7 @@ impl Field {
             row_major: false,
             precise: false,
             bits: None,
+            semantic: None,
             first_leaf: 0,
             natural_offset: 0,
             offset_in_rows: 0,
@@ -95,6 +98,11 @@ impl Field {
 
     pub fn is_base(&self) -> bool {
         self.name.is_empty() && self.bits.is_none()
+    }
+
+    /// Whether this is a bit field with no name, which initialisers pass over.
+    pub fn is_padding(&self) -> bool {
+        self.name.is_empty() && self.bits.is_some()
     }
 
     /// Whether this is a bit field that lives in the integer of the field before it.
@@ -132,7 +140,7 @@ pub struct Leaf {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bulk {
     depth: u32,
-    parts: u32,
+    pub parts: u32,
     /// Scalars, resources and empty structs.
     elements: u64,
     pub leaves: u32,
@@ -212,13 +220,12 @@ impl Types {
                 in_rows.place(self, field.ty, field.row_major, Packing::Rows),
             ),
         };
-        let is_padding = width.is_some() && field.name.is_empty();
         let bulk = Bulk {
             depth: outer.depth.max(inner.depth + 1),
             parts: outer.parts + inner.parts + 1,
             elements: outer.elements + inner.elements.max(1),
             leaves: outer.leaves + if neighbour.is_some() { 0 } else { inner.leaves },
-            scalars: outer.scalars + if is_padding { 0 } else { inner.scalars },
+            scalars: outer.scalars + if field.is_padding() { 0 } else { inner.scalars },
             has_arrays: outer.has_arrays | inner.has_arrays,
             has_objects: outer.has_objects | inner.has_objects,
             has_numbers: outer.has_numbers | inner.has_numbers,
@@ -308,15 +315,18 @@ impl Types {
         if let Some(known) = self.leaves.get(&ty) {
             return known.clone();
         }
-        let plain = |ty| Leaf { path: String::new(), ty, dimensions: SmallVec::new(), precise: false };
+        let plain =
+            |ty| Leaf { path: String::new(), ty, dimensions: SmallVec::new(), precise: false };
         let leaves: Rc<[Leaf]> = match ty {
             Type::Void => [].into(),
             Type::Object(_) => [plain(HANDLE)].into(),
-            Type::Enum(handle) => [plain(ir::Type::new(self.enums[handle].base.scalar(), 1))].into(),
-            Type::Numeric(ty) if !ty.is_matrix() => [plain(ty.row())].into(),
-            Type::Numeric(ty) => {
-                (0..ty.rows()).map(|row| Leaf { path: format!("[{row}]"), ..plain(ty.row()) }).collect()
+            Type::Enum(handle) => {
+                [plain(ir::Type::new(self.enums[handle].base.scalar(), 1))].into()
             }
+            Type::Numeric(ty) if !ty.is_matrix() => [plain(ty.row())].into(),
+            Type::Numeric(ty) => (0..ty.rows())
+                .map(|row| Leaf { path: format!("[{row}]"), ..plain(ty.row()) })
+                .collect(),
             Type::Array(handle) => {
                 let Array { element, length } = self.arrays[handle];
                 let mut leaves = self.leaves(element).to_vec();

@@ -119,7 +119,6 @@ pub struct Numeric {
 
 impl Numeric {
     pub const BOOL: Self = Self::scalar(Base::Bool);
-    pub const INT: Self = Self::scalar(Base::Int);
     pub const UINT: Self = Self::scalar(Base::Uint);
     pub const FLOAT: Self = Self::scalar(Base::Float);
 

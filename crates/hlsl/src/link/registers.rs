@@ -1,0 +1,66 @@
+//! Gives a register to each resource that was declared without one.
+
+use groupshared_ir::{Arena, Diagnostic, Register, Resource};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Dialect;
+use crate::lower::{DeclaredResource, Lowerer};
+
+/// Parts the declared resources into those at the ascending positions `used`, and the others.
+pub fn assign(lowerer: &mut Lowerer, used: &[usize]) -> (Arena<Resource>, Vec<Resource>) {
+    let mut declared = std::mem::take(&mut lowerer.resources);
+    let mut holders = FxHashMap::default();
+    for &position in used.iter().filter(|&&position| declared[position].has_slot) {
+        let Resource { name, register, span, .. } = &declared[position].resource;
+        if let Some(earlier) = holders.insert(*register, &declared[position].resource) {
+            let message = format!(
+                "`{}` and `{name}` are both used, and both in register {register}",
+                earlier.name
+            );
+            lowerer.report(
+                Diagnostic::error(*span, message)
+                    .with_label(earlier.span, "the other is declared here"),
+            );
+        }
+    }
+
+    let used_arrays: FxHashSet<_> =
+        used.iter().map(|&position| declared[position].array_start).collect();
+    let mut arrays: Vec<_> = declared.chunk_by_mut(|a, b| a.array_start == b.array_start).collect();
+    // FXC keeps the register of an unused resource reserved, while DXC hands it out again. What is
+    // unused and has no register gets one last, so that it takes none that a real compiler would give.
+    arrays.sort_by_key(|array| {
+        let DeclaredResource { resource, has_slot, array_start } = &array[0];
+        let is_used = used_arrays.contains(array_start);
+        (
+            !is_used && !(*has_slot && lowerer.dialect == Dialect::Fxc),
+            !has_slot,
+            resource.name != "$Globals",
+        )
+    });
+    let (mut taken, mut cursors) = (FxHashSet::default(), FxHashMap::default());
+    for array in arrays {
+        let (first, length) = (array[0].resource.register, array.len() as u32);
+        if !array[0].has_slot {
+            let start = cursors.entry((first.class, first.space, length)).or_insert(0);
+            while let Some(index) = (*start..*start + length)
+                .rfind(|&index| taken.contains(&Register { index, ..first }))
+            {
+                *start = index + 1;
+            }
+            (*start..)
+                .zip(array.iter_mut())
+                .for_each(|(index, element)| element.resource.register.index = index);
+        }
+        taken.extend(array.iter().map(|element| element.resource.register));
+    }
+
+    let (mut resources, mut unused) = (Arena::default(), Vec::new());
+    for (position, DeclaredResource { resource, .. }) in declared.into_iter().enumerate() {
+        match used.binary_search(&position) {
+            Ok(_) => drop(resources.push(resource)),
+            Err(_) => unused.push(resource),
+        }
+    }
+    (resources, unused)
+}
