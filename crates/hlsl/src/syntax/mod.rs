@@ -21,12 +21,24 @@ use crate::{Options, Source};
 ///
 /// This recurses as deep as [`limits::NESTING`], and so does dropping the result.
 pub fn parse(source: &Source, options: &Options, kernel: Option<&str>) -> Parsed {
+    read(source, options, kernel, parse::parse)
+}
+
+/// Does all that [`parse`](fn@parse) does but read the tokens, so the result has no items.
+pub fn preprocess(source: &Source, options: &Options, kernel: Option<&str>) -> Parsed {
+    read(source, options, kernel, |_, _, _| Vec::new())
+}
+
+fn read(
+    source: &Source,
+    options: &Options,
+    kernel: Option<&str>,
+    parse: fn(preprocess::Tokens, &mut Names, &mut report::Report) -> Vec<ast::Item>,
+) -> Parsed {
     let preprocess::Output { tokens, mut names, sources, kernels, wants_dxc, mut report } =
-        preprocess::preprocess(source, options, kernel);
-    let items = match report.has_errors() {
-        true => Vec::new(),
-        false => parse::parse(tokens, &mut names, &mut report),
-    };
+        preprocess::run(source, options, kernel);
+    let items =
+        if report.has_errors() { Vec::new() } else { parse(tokens, &mut names, &mut report) };
     Parsed { items, names, sources, kernels, wants_dxc, diagnostics: report.into_diagnostics() }
 }
 

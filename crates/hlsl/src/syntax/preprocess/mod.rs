@@ -35,7 +35,7 @@ pub struct Tokens {
     pub packings: Vec<(usize, bool)>,
 }
 
-pub fn preprocess(source: &Source, options: &Options, kernel: Option<&str>) -> Output {
+pub fn run(source: &Source, options: &Options, kernel: Option<&str>) -> Output {
     let first = Preprocessor::run(source, options, kernel, &[]);
     // Unity's pragmas define macros for the whole file, even the part above them.
     match first.unity.late_defines() {

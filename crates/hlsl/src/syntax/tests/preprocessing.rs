@@ -2,13 +2,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{assert_messages, messages, parse_text};
-use crate::syntax::preprocess::preprocess;
+use crate::syntax::preprocess;
 use crate::{Dialect, Options, Source};
 
 /// The tokens, parted by spaces.
 #[track_caller]
 fn expand(source: &Source, options: &Options, kernel: Option<&str>) -> String {
-    let output = preprocess(source, options, kernel);
+    let output = preprocess::run(source, options, kernel);
     assert_eq!(output.report.into_diagnostics(), []);
     let words: Vec<_> =
         output.tokens.list.iter().map(|token| token.spelling(&output.names)).collect();
