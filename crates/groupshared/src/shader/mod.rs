@@ -2,7 +2,6 @@
 
 mod describe;
 mod diagnostic;
-mod pending_front_end;
 mod program;
 pub mod reflect;
 
@@ -10,7 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use pending_front_end as hlsl;
+use groupshared_hlsl as hlsl;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
 pub use program::Program;
