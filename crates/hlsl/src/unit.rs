@@ -203,7 +203,7 @@ impl Unit {
             chosen => chosen,
         };
         let mut lowerer =
-            Lowerer::new(&self.items, &self.names, dialect, self.options.enable_16bit_types);
+            Lowerer::new(&self.items, &self.names, &self.sources, dialect, self.options.enable_16bit_types);
         let roots = roots(&mut lowerer).ok().filter(|_| !lowerer.has_errors());
         let linked = roots.and_then(|(entry, exports)| {
             link(&mut lowerer, entry, &exports, self.sources.clone()).ok()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Arena, Bits, Block, Definition, Handle, Resource, SourceMap, Span, Type};
+use crate::{Arena, Bits, Block, Definition, Handle, Message, Resource, SourceMap, Span, Type};
 
 /// One compute entry point with everything it reaches, and nothing else.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Module {
     pub resources: Arena<Resource>,
     /// Declared in the source but never reached. Devices ignore these.
     pub unused_resources: Vec<Resource>,
+    /// What the records in the [`Log`](crate::Log) refer to. Empty unless the shader writes any.
+    pub messages: Vec<Message>,
     pub sources: Arc<SourceMap>,
 }
 

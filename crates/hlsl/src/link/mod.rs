@@ -24,7 +24,10 @@ pub fn link(
 ) -> Lowered<(Module, Vec<Handle<ir::Function>>)> {
     let program = specialize::specialize(lowerer, &entry, exports)?;
     let (program, used) = prune::prune(program);
-    let (resources, unused_resources) = registers::assign(lowerer, &used);
+    let (resources, mut unused_resources) = registers::assign(lowerer, &used);
+    let is_log = |resource: &ir::Resource| resource.name == ir::Log::RESOURCE;
+    unused_resources.retain(|resource| !is_log(resource));
+    let has_log = resources.as_slice().iter().any(is_log);
     let mut module = Module {
         name: entry.name,
         group_size: entry.group_size,
@@ -34,6 +37,7 @@ pub fn link(
         variables: program.variables,
         resources,
         unused_resources,
+        messages: if has_log { std::mem::take(&mut lowerer.messages) } else { Vec::new() },
         sources,
     };
     note_counters(lowerer, &mut module);

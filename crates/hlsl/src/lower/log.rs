@@ -1,18 +1,134 @@
-//! `printf` and `assert`.
+//! `printf`, `errorf` and `assert`, as writes to the buffer that [`Log`] describes.
 
-use groupshared_ir::Span;
+use groupshared_ir::{
+    self as ir, Address, AtomicOp, AtomicTarget, BinaryOp, Block, Builtin, Expression, FormatPiece,
+    Handle, Log, Message, Scalar, Span, StatementKind, Value, parse_format,
+};
 
 use super::{Lowered, Lowerer, Operand};
-use crate::syntax::ast::Expr;
+use crate::code::{HANDLE, resource_of};
+use crate::syntax::ast::{Expr, ExprKind};
+use crate::types::{Base, Numeric};
+
+/// The longest format, or text of a condition, that is kept.
+const TEXT_BYTES: usize = 1024;
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn log_call(
-        &mut self,
-        name: &str,
-        _arguments: &'a [Expr],
-        span: Span,
-    ) -> Option<Lowered<Operand>> {
-        matches!(name, "printf" | "errorf" | "assert")
-            .then(|| Err(self.refuse(span, format!("`{name}` is not supported"))))
+    /// `None` if `name` is none of the three.
+    pub(super) fn log_call(&mut self, name: &str, arguments: &'a [Expr], span: Span) -> Option<Lowered<Operand>> {
+        let outcome = match (name, arguments) {
+            ("printf" | "errorf", _) => self.print(arguments, name == "errorf", span),
+            ("assert", [condition, explanation @ ..]) => self.assert(condition, explanation, span),
+            ("assert", []) => Err(self.error(span, "`assert` takes a condition")),
+            _ => return None,
+        };
+        Some(outcome.map(|()| Operand::void(span)))
+    }
+
+    /// A vector must hold in every component. A format and its arguments may follow.
+    fn assert(&mut self, condition: &'a Expr, explanation: &'a [Expr], span: Span) -> Lowered<()> {
+        let operand = self.expression(condition)?;
+        let value = self.load(&operand)?;
+        let value = self.reshape(value, value.ty.with_base(Base::Bool));
+        let mut holds = self.component(value, 0);
+        for position in 1..value.ty.count() {
+            let next = self.component(value, position);
+            holds = self.code.binary(BinaryOp::And, holds, next);
+        }
+        let (reject, outcome) = self.block(|this| {
+            if !explanation.is_empty() {
+                return this.print(explanation, true, span);
+            }
+            let text = this.sources.text(condition.span);
+            let format = vec![FormatPiece::Text(text[..text.floor_char_boundary(TEXT_BYTES)].into())];
+            this.write_record(Message { format, arguments: Vec::new(), is_failure: true, span }, Vec::new());
+            Ok(())
+        });
+        self.code.push(StatementKind::If { condition: holds, accept: Block::new(), reject });
+        outcome
+    }
+
+    fn print(&mut self, arguments: &'a [Expr], is_failure: bool, span: Span) -> Lowered<()> {
+        let [Expr { kind: ExprKind::String(format), span: format_span }, arguments @ ..] = arguments else {
+            return Err(self.error(arguments.first().map_or(span, |first| first.span), "expected a format in quotes"));
+        };
+        if format.len() > TEXT_BYTES {
+            return Err(self.error(*format_span, format!("a format may be at most {TEXT_BYTES} bytes long")));
+        }
+        let format = parse_format(format).map_err(|fault| self.refuse(*format_span, fault))?;
+        self.code.work += format.len() as u64;
+        let conversions = format.iter().filter(|piece| matches!(piece, FormatPiece::Conversion(_))).count();
+        if conversions != arguments.len() {
+            let message = format!("the format has {conversions} conversions for {} arguments; one conversion prints a whole vector", arguments.len());
+            return Err(self.refuse(*format_span, message));
+        }
+        let (mut types, mut words) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            let argument = self.expression(argument)?;
+            let value = self.load(&argument)?;
+            let base = match value.ty.base.concrete().scalar() {
+                Scalar::Bool | Scalar::U16 => Base::Uint,
+                Scalar::I16 => Base::Int,
+                Scalar::F16 => Base::Float,
+                other => Base::of(other),
+            };
+            let value = self.reshape(value, Numeric { base, ..value.ty });
+            types.push((base.scalar(), value.ty.count()));
+            for position in 0..value.ty.count() {
+                let scalar = self.component(value, position);
+                self.split_into_words(scalar, &mut words);
+            }
+        }
+        self.write_record(Message { format, arguments: types, is_failure, span }, words);
+        Ok(())
+    }
+
+    fn split_into_words(&mut self, scalar: Value, words: &mut Vec<Value>) {
+        if self.code.type_of(scalar).size() == 4 {
+            return words.push(self.code.bitcast(scalar, Scalar::U32));
+        }
+        let bits = self.code.bitcast(scalar, Scalar::U64);
+        let high = self.code.binary_bits(BinaryOp::ShiftRight, bits, 32);
+        words.extend([bits, high].map(|half| self.code.convert(half, Scalar::U32)));
+    }
+
+    fn header_atomic(&mut self, resource: Handle<ir::Resource>, constant: u32, op: AtomicOp, operand: u32) -> Value {
+        let target = AtomicTarget::Buffer(Address { resource, element: None, offset: None, constant, alignment: 4 });
+        let value = self.code.uint(operand);
+        self.code.emit(ir::Type::U32, Expression::Atomic { op, target, value })
+    }
+
+    fn write_record(&mut self, message: Message, arguments: Vec<Value>) {
+        const ROOM: u32 = Log::BYTES - Log::HEADER_BYTES;
+        let handle = self.log_handle.unwrap_or_else(|| self.declare_log(message.span));
+        self.log_handle = Some(handle);
+        let resource = resource_of(self.code.uniform_bits(HANDLE, handle));
+        let number = self.messages.len() as u32 + 1;
+        if message.is_failure {
+            self.header_atomic(resource, Log::FAILURE, AtomicOp::Max, number);
+        }
+        self.messages.push(message);
+        let thread = self.code.emit(ir::Type::U32.with_components(3), Expression::Builtin(Builtin::DispatchThreadId));
+        let mut words = vec![self.code.uint(number)];
+        words.extend((0..3).map(|axis| self.code.extract(thread, axis)));
+        words.extend(arguments);
+        let size = 4 * words.len() as u32;
+        let start = self.header_atomic(resource, Log::RESERVED, AtomicOp::Add, size);
+        // The one record that straddles the end is written too, so that no stale bytes are read.
+        let has_room = self.code.binary_bits(BinaryOp::Less, start, ROOM.into());
+        let (accept, ()) = self.block(|this| {
+            for (constant, &value) in (Log::HEADER_BYTES..).step_by(4).zip(&words) {
+                let address = Address { resource, element: None, offset: Some(start), constant, alignment: 4 };
+                this.code.push(StatementKind::BufferStore { address, value });
+            }
+        });
+        self.code.push(StatementKind::If { condition: has_room, accept, reject: Block::new() });
+        let is_cut = self.code.binary_bits(BinaryOp::Greater, start, (ROOM - size).into());
+        let (accept, ()) = self.block(|this| {
+            this.header_atomic(resource, Log::DROPPED, AtomicOp::Add, 1);
+            // Keeps the count from ever wrapping round to the records that were kept.
+            this.header_atomic(resource, Log::RESERVED, AtomicOp::Min, ROOM);
+        });
+        self.code.push(StatementKind::If { condition: is_cut, accept, reject: Block::new() });
     }
 }

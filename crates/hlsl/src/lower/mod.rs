@@ -46,12 +46,16 @@ use crate::types::{Type, Types};
 
 pub struct Lowerer<'a> {
     pub names: &'a Names,
+    sources: &'a ir::SourceMap,
     pub dialect: Dialect,
     pub has_16bit_types: bool,
     pub types: Types,
     pub code: Builder,
     /// Every declared resource. A handle is a position in this, plus one.
     pub resources: Vec<DeclaredResource>,
+    pub messages: Vec<ir::Message>,
+    /// The handle of the buffer that `printf` writes to, once there is one.
+    log_handle: Option<ir::Bits>,
     report: Report,
     scopes: Scopes,
     /// The scope that holds the members of each struct and enum.
@@ -116,11 +120,15 @@ impl<'a> Lowerer<'a> {
     pub fn new(
         items: &'a [ast::Item],
         names: &'a Names,
+        sources: &'a ir::SourceMap,
         dialect: Dialect,
         has_16bit_types: bool,
     ) -> Self {
         let mut lowerer = Self {
             names,
+            sources,
+            messages: Vec::new(),
+            log_handle: None,
             dialect,
             has_16bit_types,
             types: Types::default(),
