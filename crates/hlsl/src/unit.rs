@@ -202,8 +202,13 @@ impl Unit {
             Dialect::Fxc if self.wants_dxc => Dialect::Hlsl2018,
             chosen => chosen,
         };
-        let mut lowerer =
-            Lowerer::new(&self.items, &self.names, &self.sources, dialect, self.options.enable_16bit_types);
+        let mut lowerer = Lowerer::new(
+            &self.items,
+            &self.names,
+            &self.sources,
+            dialect,
+            self.options.enable_16bit_types,
+        );
         let roots = roots(&mut lowerer).ok().filter(|_| !lowerer.has_errors());
         let linked = roots.and_then(|(entry, exports)| {
             link(&mut lowerer, entry, &exports, self.sources.clone()).ok()

@@ -78,9 +78,11 @@ impl Log {
 
     /// Only the header need be zero before a dispatch. Stops at anything that makes no sense.
     pub fn decode(messages: &[Message], bytes: &[u8]) -> Self {
-        let words: Vec<_> = bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
+        let words: Vec<_> =
+            bytes.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect();
         let header = |offset: u32| words.get(offset as usize / 4).copied().unwrap_or(0);
-        let position = |number: u32| (number as usize).checked_sub(1).filter(|&at| at < messages.len());
+        let position =
+            |number: u32| (number as usize).checked_sub(1).filter(|&at| at < messages.len());
         let records = words.iter().skip(Self::HEADER_BYTES as usize / 4);
         let mut records = records.take(header(Self::RESERVED) as usize / 4).copied();
         let mut lines: Vec<_> = std::iter::from_fn(|| {
@@ -103,7 +105,8 @@ impl Message {
                 FormatPiece::Conversion(conversion) => {
                     let &(scalar, count) = arguments.next()?;
                     let scalars = (0..count).map(|_| {
-                        let (low, high) = (words.next()?, if scalar.size() == 8 { words.next()? } else { 0 });
+                        let (low, high) =
+                            (words.next()?, if scalar.size() == 8 { words.next()? } else { 0 });
                         Some(conversion.print(scalar, u64::from(low) | u64::from(high) << 32))
                     });
                     text += &scalars.collect::<Option<Vec<_>>>()?.join(", ");
@@ -128,23 +131,31 @@ pub fn parse_format(mut format: &str) -> Result<Vec<FormatPiece>, String> {
     while let Some((text, mut rest)) = format.split_once('%') {
         pieces.push(FormatPiece::Text(text.into()));
         let flags = take(&mut rest, "-+ 0#");
-        let number = |digits: &str| digits.bytes().fold(0, |sum, digit| (10 * sum + usize::from(digit - b'0')).min(WIDEST));
+        let number = |digits: &str| {
+            digits.bytes().fold(0, |sum, digit| (10 * sum + usize::from(digit - b'0')).min(WIDEST))
+        };
         let width = number(take(&mut rest, DIGITS));
         let precision = (!take(&mut rest, ".").is_empty()).then(|| number(take(&mut rest, DIGITS)));
         take(&mut rest, "hlv234");
         let mut letters = rest.chars();
         pieces.push(match letters.next() {
             Some('%') => FormatPiece::Text("%".into()),
-            Some(letter) if "diuxXofFeEgG".contains(letter) => FormatPiece::Conversion(Conversion {
-                letter,
-                is_left_aligned: flags.contains('-'),
-                is_zero_padded: flags.contains('0'),
-                is_prefixed: flags.contains('#'),
-                plus: ["+", " "].into_iter().find(|sign| flags.contains(sign)).unwrap_or(""),
-                width,
-                precision,
-            }),
-            Some(other) => return Err(format!("`%{other}` is not a conversion; use one of d, i, u, x, o, f, e and g")),
+            Some(letter) if "diuxXofFeEgG".contains(letter) => {
+                FormatPiece::Conversion(Conversion {
+                    letter,
+                    is_left_aligned: flags.contains('-'),
+                    is_zero_padded: flags.contains('0'),
+                    is_prefixed: flags.contains('#'),
+                    plus: ["+", " "].into_iter().find(|sign| flags.contains(sign)).unwrap_or(""),
+                    width,
+                    precision,
+                })
+            }
+            Some(other) => {
+                return Err(format!(
+                    "`%{other}` is not a conversion; use one of d, i, u, x, o, f, e and g"
+                ));
+            }
             None => return Err("the format ends in the middle of a conversion".into()),
         });
         format = letters.as_str();
@@ -170,16 +181,30 @@ impl Conversion {
         let (is_negative, body) = match self.letter.to_ascii_lowercase() {
             'x' => (false, format!("{bits:0digits$x}")),
             'o' => (false, format!("{bits:0digits$o}")),
-            'd' | 'i' | 'u' if scalar.is_float() => (value <= -1.0, format!("{:0digits$}", value.abs() as u64)),
-            'd' | 'i' if scalar.is_signed() => (signed < 0, format!("{:0digits$}", signed.unsigned_abs())),
+            'd' | 'i' | 'u' if scalar.is_float() => {
+                (value <= -1.0, format!("{:0digits$}", value.abs() as u64))
+            }
+            'd' | 'i' if scalar.is_signed() => {
+                (signed < 0, format!("{:0digits$}", signed.unsigned_abs()))
+            }
             'd' | 'i' | 'u' => (false, format!("{bits:0digits$}")),
-            style => (value.is_sign_negative() && !value.is_nan(), float(style, value.abs(), self.precision.unwrap_or(6))),
+            style => (
+                value.is_sign_negative() && !value.is_nan(),
+                float(style, value.abs(), self.precision.unwrap_or(6)),
+            ),
         };
         let mut text = match self.letter {
             'x' | 'X' if self.is_prefixed => "0x".to_owned(),
             _ => if is_negative { "-" } else { self.plus }.to_owned(),
         };
-        let (width, zeros) = (self.width, if self.is_zero_padded && !self.is_left_aligned { self.width.saturating_sub(text.len()) } else { 0 });
+        let (width, zeros) = (
+            self.width,
+            if self.is_zero_padded && !self.is_left_aligned {
+                self.width.saturating_sub(text.len())
+            } else {
+                0
+            },
+        );
         let _ = write!(text, "{body:0>zeros$}");
         if self.letter.is_ascii_uppercase() {
             text.make_ascii_uppercase();

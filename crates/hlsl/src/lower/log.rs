@@ -15,7 +15,12 @@ const TEXT_BYTES: usize = 1024;
 
 impl<'a> Lowerer<'a> {
     /// `None` if `name` is none of the three.
-    pub(super) fn log_call(&mut self, name: &str, arguments: &'a [Expr], span: Span) -> Option<Lowered<Operand>> {
+    pub(super) fn log_call(
+        &mut self,
+        name: &str,
+        arguments: &'a [Expr],
+        span: Span,
+    ) -> Option<Lowered<Operand>> {
         let outcome = match (name, arguments) {
             ("printf" | "errorf", _) => self.print(arguments, name == "errorf", span),
             ("assert", [condition, explanation @ ..]) => self.assert(condition, explanation, span),
@@ -40,8 +45,12 @@ impl<'a> Lowerer<'a> {
                 return this.print(explanation, true, span);
             }
             let text = this.sources.text(condition.span);
-            let format = vec![FormatPiece::Text(text[..text.floor_char_boundary(TEXT_BYTES)].into())];
-            this.write_record(Message { format, arguments: Vec::new(), is_failure: true, span }, Vec::new());
+            let format =
+                vec![FormatPiece::Text(text[..text.floor_char_boundary(TEXT_BYTES)].into())];
+            this.write_record(
+                Message { format, arguments: Vec::new(), is_failure: true, span },
+                Vec::new(),
+            );
             Ok(())
         });
         self.code.push(StatementKind::If { condition: holds, accept: Block::new(), reject });
@@ -49,17 +58,27 @@ impl<'a> Lowerer<'a> {
     }
 
     fn print(&mut self, arguments: &'a [Expr], is_failure: bool, span: Span) -> Lowered<()> {
-        let [Expr { kind: ExprKind::String(format), span: format_span }, arguments @ ..] = arguments else {
-            return Err(self.error(arguments.first().map_or(span, |first| first.span), "expected a format in quotes"));
+        let [Expr { kind: ExprKind::String(format), span: format_span }, arguments @ ..] =
+            arguments
+        else {
+            return Err(self.error(
+                arguments.first().map_or(span, |first| first.span),
+                "expected a format in quotes",
+            ));
         };
         if format.len() > TEXT_BYTES {
-            return Err(self.error(*format_span, format!("a format may be at most {TEXT_BYTES} bytes long")));
+            return Err(self
+                .error(*format_span, format!("a format may be at most {TEXT_BYTES} bytes long")));
         }
         let format = parse_format(format).map_err(|fault| self.refuse(*format_span, fault))?;
         self.code.work += format.len() as u64;
-        let conversions = format.iter().filter(|piece| matches!(piece, FormatPiece::Conversion(_))).count();
+        let conversions =
+            format.iter().filter(|piece| matches!(piece, FormatPiece::Conversion(_))).count();
         if conversions != arguments.len() {
-            let message = format!("the format has {conversions} conversions for {} arguments; one conversion prints a whole vector", arguments.len());
+            let message = format!(
+                "the format has {conversions} conversions for {} arguments; one conversion prints a whole vector",
+                arguments.len()
+            );
             return Err(self.refuse(*format_span, message));
         }
         let (mut types, mut words) = (Vec::new(), Vec::new());
@@ -92,8 +111,20 @@ impl<'a> Lowerer<'a> {
         words.extend([bits, high].map(|half| self.code.convert(half, Scalar::U32)));
     }
 
-    fn header_atomic(&mut self, resource: Handle<ir::Resource>, constant: u32, op: AtomicOp, operand: u32) -> Value {
-        let target = AtomicTarget::Buffer(Address { resource, element: None, offset: None, constant, alignment: 4 });
+    fn header_atomic(
+        &mut self,
+        resource: Handle<ir::Resource>,
+        constant: u32,
+        op: AtomicOp,
+        operand: u32,
+    ) -> Value {
+        let target = AtomicTarget::Buffer(Address {
+            resource,
+            element: None,
+            offset: None,
+            constant,
+            alignment: 4,
+        });
         let value = self.code.uint(operand);
         self.code.emit(ir::Type::U32, Expression::Atomic { op, target, value })
     }
@@ -108,7 +139,9 @@ impl<'a> Lowerer<'a> {
             self.header_atomic(resource, Log::FAILURE, AtomicOp::Max, number);
         }
         self.messages.push(message);
-        let thread = self.code.emit(ir::Type::U32.with_components(3), Expression::Builtin(Builtin::DispatchThreadId));
+        let thread = self
+            .code
+            .emit(ir::Type::U32.with_components(3), Expression::Builtin(Builtin::DispatchThreadId));
         let mut words = vec![self.code.uint(number)];
         words.extend((0..3).map(|axis| self.code.extract(thread, axis)));
         words.extend(arguments);
@@ -118,7 +151,13 @@ impl<'a> Lowerer<'a> {
         let has_room = self.code.binary_bits(BinaryOp::Less, start, ROOM.into());
         let (accept, ()) = self.block(|this| {
             for (constant, &value) in (Log::HEADER_BYTES..).step_by(4).zip(&words) {
-                let address = Address { resource, element: None, offset: Some(start), constant, alignment: 4 };
+                let address = Address {
+                    resource,
+                    element: None,
+                    offset: Some(start),
+                    constant,
+                    alignment: 4,
+                };
                 this.code.push(StatementKind::BufferStore { address, value });
             }
         });

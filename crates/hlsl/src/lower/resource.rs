@@ -107,8 +107,19 @@ impl<'a> Lowerer<'a> {
     /// Returns the handle. The register is one that no shader would name.
     pub(super) fn declare_log(&mut self, span: Span) -> Bits {
         let register = Some(ast::Register { slot: Some(('u', 0)), space: u32::MAX, span });
-        let declaration = Declaration { register, coherent: false, span, start: self.resources.len(), is_plain_array: true };
-        self.add_resource(ir::Log::RESOURCE.into(), RegisterClass::UnorderedAccess, ResourceKind::Raw, &declaration)
+        let declaration = Declaration {
+            register,
+            coherent: false,
+            span,
+            start: self.resources.len(),
+            is_plain_array: true,
+        };
+        self.add_resource(
+            ir::Log::RESOURCE.into(),
+            RegisterClass::UnorderedAccess,
+            ResourceKind::Raw,
+            &declaration,
+        )
     }
 
     pub(super) fn finish_constants(&mut self, constants: Constants) {

@@ -27,6 +27,7 @@ fn module(body: Block) -> Module {
         variables: [variable].into_iter().collect(),
         resources: Arena::default(),
         unused_resources: Vec::new(),
+        messages: Vec::new(),
         sources: Default::default(),
     }
 }
