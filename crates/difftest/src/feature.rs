@@ -1,0 +1,55 @@
+//! The parts of the language that a program may use.
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Feature {
+    Loops,
+    Switches,
+    /// `break`, `continue` and early `return`
+    Jumps,
+    Functions,
+    /// Barriers and groupshared memory
+    Barriers,
+    /// Local arrays and constant tables
+    Arrays,
+    Vectors,
+    /// Structs in buffers
+    Structs,
+    /// Integer division and remainder
+    Division,
+    Floats,
+    /// NaN, infinity, denormals and the rounding of conversions
+    FloatEdges,
+    /// Division, roots and transcendentals, on arguments with whole results
+    Transcendentals,
+    Precise,
+    /// Buffer and texture accesses out of range
+    OutOfRange,
+    Atomics,
+    Counters,
+    /// Textures and typed buffers
+    Textures,
+    Waves,
+    Int16,
+    Float16,
+    Int64,
+    Doubles,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Features(u32);
+
+impl Features {
+    pub const ALL: Self = Self(u32::MAX);
+
+    pub fn has(self, feature: Feature) -> bool {
+        self.0 >> feature as u32 & 1 == 1
+    }
+
+    /// The features for which `keep` holds.
+    pub fn filter(self, mut keep: impl FnMut(Feature) -> bool) -> Self {
+        let dropped = Feature::value_variants().iter().filter(|&&feature| !keep(feature));
+        Self(dropped.fold(self.0, |bits, &feature| bits & !(1 << feature as u32)))
+    }
+}

@@ -1,0 +1,126 @@
+//! Runs a case on one device, and reads back all that it could have changed.
+
+use std::sync::Arc;
+
+use groupshared_backend::{
+    Backend, Binding, Buffer, BufferView, Command, Groups, KernelOptions, Region, Result, Source,
+    Texture, TextureDesc, TextureView,
+};
+use groupshared_ir::{Module, Resource, ResourceKind, StructuredAccess};
+
+use crate::case::{Case, Input};
+
+/// A name, and words in an order that does not depend on the schedule.
+pub type Output = (String, Vec<u32>);
+
+enum Created {
+    Nothing,
+    Buffer { buffer: Buffer, counter: Option<Buffer> },
+    Texture(Texture),
+}
+
+pub fn run(
+    device: &dyn Backend,
+    case: &Case,
+    module: &Arc<Module>,
+    wave_size: u32,
+) -> Result<Vec<Output>> {
+    let options = KernelOptions { wave_size: Some(wave_size) };
+    let kernel = &device.create_kernel(Arc::clone(module), &options)?;
+    let mut resources = Vec::new();
+    for resource in module.resources.as_slice() {
+        let input = case.inputs.iter().find(|(name, _)| *name == resource.name);
+        let (_, input) = input.expect("every resource of a generated program has an input");
+        resources.push((resource, input, create(device, input)?));
+    }
+    let bindings: &Vec<_> =
+        &resources.iter().map(|(_, input, created)| bind(input, created)).collect();
+    device.submit(Command::Dispatch { kernel, bindings, groups: Groups::Direct(case.groups) })?;
+
+    let mut outputs = Vec::new();
+    for (resource, input, created) in resources.iter().filter(|entry| entry.0.is_writable()) {
+        read(device, resource, input, created, &mut outputs)?;
+    }
+    Ok(outputs)
+}
+
+fn create(device: &dyn Backend, input: &Input) -> Result<Created> {
+    let filled = |bytes: &[u8]| {
+        let buffer = device.create_buffer(bytes.len() as u64)?;
+        device.submit(Command::WriteBuffer { buffer: &buffer, offset: 0, bytes })?;
+        Ok(buffer)
+    };
+    Ok(match input {
+        Input::Constants(_) | Input::Sampler(_) => Created::Nothing,
+        Input::Buffer { bytes, counter, .. } => Created::Buffer {
+            buffer: filled(bytes)?,
+            counter: counter.map(|count| filled(&count.to_le_bytes())).transpose()?,
+        },
+        Input::Texture(desc, mips) => {
+            let texture = device.create_texture(desc)?;
+            for (mip, bytes) in (0..).zip(mips) {
+                let region = whole(desc, mip);
+                device.submit(Command::WriteTexture { texture: &texture, region, bytes })?;
+            }
+            Created::Texture(texture)
+        }
+    })
+}
+
+fn whole(desc: &TextureDesc, mip: u32) -> Region {
+    Region { mip, origin: [0; 3], size: desc.mip_size(mip) }
+}
+
+fn bind<'a>(input: &'a Input, created: &'a Created) -> Binding<'a> {
+    match (input, created) {
+        (Input::Constants(bytes), _) => Binding::Constants(bytes),
+        (Input::Sampler(sampler), _) => Binding::Sampler(sampler),
+        (Input::Buffer { bytes, format, .. }, Created::Buffer { buffer, counter }) => {
+            let (size, format, counter) = (bytes.len() as u64, *format, counter.as_ref());
+            Binding::Buffer(BufferView { buffer, offset: 0, size, format, counter })
+        }
+        (&Input::Texture(TextureDesc { format, mips, size, .. }, _), Created::Texture(texture)) => {
+            let (first_mip, first_slice, slices) = (0, 0, size[2]);
+            Binding::Texture(TextureView { texture, format, first_mip, mips, first_slice, slices })
+        }
+        _ => Binding::Null,
+    }
+}
+
+fn read(
+    device: &dyn Backend,
+    resource: &Resource,
+    input: &Input,
+    created: &Created,
+    outputs: &mut Vec<Output>,
+) -> Result<()> {
+    let words = |source| Ok(bytemuck::pod_collect_to_vec::<u8, u32>(&device.read(source)?.wait()?));
+    let name = resource.name.clone();
+    match (input, created) {
+        (Input::Texture(desc, _), Created::Texture(texture)) => {
+            outputs.push((name, words(Source::Texture(texture, whole(desc, 0)))?));
+        }
+        (Input::Buffer { bytes, .. }, Created::Buffer { buffer, counter }) => {
+            let mut contents = words(Source::Buffer(buffer, 0..bytes.len() as u64))?;
+            if let Some(counter) = counter {
+                let count = words(Source::Buffer(counter, 0..4))?;
+                if matches!(
+                    resource.kind,
+                    ResourceKind::Structured { access: StructuredAccess::Append, .. }
+                ) {
+                    // Records come in any order, which also decides those that an overflow drops.
+                    contents.truncate(if count[0] as usize > contents.len() {
+                        0
+                    } else {
+                        usize::MAX
+                    });
+                    contents.sort_unstable();
+                }
+                outputs.push((format!("{name}'s counter"), count));
+            }
+            outputs.push((name, contents));
+        }
+        _ => {}
+    }
+    Ok(())
+}

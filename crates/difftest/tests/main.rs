@@ -1,0 +1,39 @@
+//! The quick run. `cargo run --release -p groupshared-difftest -- --help` describes long ones.
+
+use std::ops::Range;
+
+use groupshared_difftest::{Comparison, Device, DeviceName, generate};
+
+fn compare(devices: Vec<Device>, seeds: Range<u64>) {
+    let comparison = Comparison::new(devices);
+    for seed in seeds {
+        let case = generate(seed, comparison.features(), 50..=120);
+        if let Err(failure) = comparison.run(&case) {
+            let (case, failure) = comparison.minimise(&case, failure);
+            panic!("seed {seed} ({}) fails on {failure}\n{}", case.settings(), case.source());
+        }
+    }
+}
+
+#[test]
+fn the_checker_raises_no_false_alarm() {
+    compare(Vec::new(), 1000..1050);
+}
+
+#[cfg(feature = "cpu")]
+#[test]
+fn cpu_agrees_with_check() {
+    let devices = [DeviceName::Avx512, DeviceName::Avx2, DeviceName::Portable].map(Device::open);
+    let devices: Vec<_> = devices.into_iter().flatten().collect();
+    assert!(!devices.is_empty(), "the portable path runs anywhere");
+    compare(devices, 0..60);
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn gpu_agrees_with_check() {
+    match Device::open(DeviceName::Gpu) {
+        Ok(device) => compare(vec![device], 100..120),
+        Err(reason) => eprintln!("skipped: {reason}"),
+    }
+}
