@@ -22,7 +22,7 @@ float Exp2(float x)
 float Log2(float x)
 {
     // x = 2^exponent * (1 + f), with 1 + f between sqrt(1/2) and sqrt(2).
-    const int exponent = (asint(x) - 0x3F3504F3) >> 23;
+    const int exponent = (asint(x) - asint(0.70710678)) >> 23;
     const float f = asfloat(asint(x) - (exponent << 23)) - 1.0;
     // Relative 1.7e-7.
     const float high = mad(mad(mad(-0.145811617, f, 0.234042332), f, -0.24887687), f, 0.287098706);

@@ -23,8 +23,8 @@ float Sin(float x)
     uint odd;
     const float r = Reduce(x, 1.0, odd);
     const float s = r * r;
-    // Relative 6.1e-9.
-    const float high = mad(mad(2.60555157e-6, s, -0.000198095047), s, 0.00833306462);
+    // Relative 6.1e-9, then raised at the very peak so that rounding cannot leave it below 1.
+    const float high = mad(mad(2.608e-6, s, -0.000198095047), s, 0.00833306462);
     return FlipSign(Limit(r * mad(mad(high, s, -0.166666597), s, 1.0), -1.0, 1.0), odd);
 }
 

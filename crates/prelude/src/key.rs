@@ -34,7 +34,7 @@ pub enum Treatment {
     /// start of its [`TextureLayout`](groupshared_backend::TextureLayout).
     Linear { format: Format, one_mip: bool },
     /// A texture of the device's own that an emulated sampler may read. That becomes texel loads,
-    /// except from a cube, which the device still samples.
+    /// except from a cube, which the device still samples, with a sampler that has no bias.
     NativeTexture { format: Format },
     /// Unless `emulated`, the device keeps sampling its own textures with this sampler.
     Sampler { state: SamplerState, emulated: bool },

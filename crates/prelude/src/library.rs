@@ -2,22 +2,19 @@
 
 use std::sync::OnceLock;
 
-use groupshared_ir::{Function, Handle, Module};
-
-pub(crate) struct Library {
-    pub module: Module,
-    pub functions: Vec<Handle<Function>>,
-}
+use groupshared_hlsl::{Library, Options, Source, Unit};
 
 /// Files that are parsed together.
 struct Part {
     text: &'static str,
+    unit: OnceLock<Unit>,
 }
 
 macro_rules! part {
     ($($file:literal),*) => {
         Part {
             text: concat!($(include_str!(concat!("../hlsl/", $file, ".hlsl"))),*),
+            unit: OnceLock::new(),
         }
     };
 }
@@ -58,6 +55,11 @@ routines! {
 
 impl Part {
     fn lower(&self, name: &str) -> Library {
-        unimplemented!("the front end cannot yet lower {name} from {} bytes", self.text.len())
+        let unit = self.unit.get_or_init(|| {
+            Unit::parse(&Source::from_text("prelude.hlsl", self.text), &Options::default())
+                .unwrap_or_else(|failure| panic!("the prelude does not parse:\n{failure}"))
+        });
+        unit.library(&[name])
+            .unwrap_or_else(|failure| panic!("the prelude does not compile:\n{failure}"))
     }
 }
