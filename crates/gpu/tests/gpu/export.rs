@@ -1,0 +1,142 @@
+//! Every shader of the project goes through every writer.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use groupshared_backend::Error;
+use groupshared_gpu::{to_hlsl, to_msl, to_spirv, to_wgsl};
+use groupshared_hlsl::{Dialect, Options, Source, Unit};
+use groupshared_ir::Module;
+
+use crate::support::compile;
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+/// The shaders of a job, of its tests and of their passes. `job` holds the keys that are inherited.
+fn job_shaders(path: &Path, mut job: toml::Table, part: &toml::Table, found: &mut Vec<(Source, Options)>) {
+    if part.contains_key("shader") {
+        job.remove("source");
+    }
+    job.extend(part.clone());
+    let text = |key| job.get(key).and_then(toml::Value::as_str);
+    let source = match (text("source"), text("shader")) {
+        (Some(source), _) => Some(Source::from_text(path, source)),
+        (_, shader) => shader.and_then(|shader| Source::from_file(path.with_file_name(shader)).ok()),
+    };
+    let define = |(name, value): (&String, &toml::Value)| match value {
+        toml::Value::Boolean(set) => set.then(|| (name.clone(), "1".to_owned())),
+        _ => Some((name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned))),
+    };
+    let options = Options {
+        defines: job.get("defines").and_then(toml::Value::as_table).into_iter().flatten().filter_map(define).collect(),
+        dialect: match job.get("hlsl_version").and_then(toml::Value::as_integer) {
+            Some(2018) => Dialect::Hlsl2018,
+            Some(2021) => Dialect::Hlsl2021,
+            _ => Dialect::Fxc,
+        },
+        enable_16bit_types: job.get("enable_16bit_types").and_then(toml::Value::as_bool) == Some(true),
+        ..Options::default()
+    };
+    let compiler_keys = ["source", "shader", "defines", "hlsl_version", "enable_16bit_types"];
+    if compiler_keys.iter().any(|&key| part.contains_key(key)) {
+        found.extend(source.map(|source| (source, options)));
+    }
+    let nested = ["test", "setup", "pass"].into_iter().filter_map(|key| part.get(key)?.as_array());
+    for inner in nested.flatten().filter_map(toml::Value::as_table) {
+        job_shaders(path, job.clone(), inner, found);
+    }
+}
+
+fn project_shaders() -> Vec<(Source, Options)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let mut found = Vec::new();
+    for path in ["tests", "examples", "workloads"].into_iter().flat_map(|folder| files(&root.join(folder))) {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("hlsl") => found.push((Source::from_file(&path).unwrap(), Options::default())),
+            Some("toml") => {
+                let job = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+                job_shaders(&path, toml::Table::new(), &job, &mut found);
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// What `spirv-val` objects to, if it is installed.
+fn validate_spirv(words: &[u32]) -> Result<(), Error> {
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", "vulkan1.1", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+    let Ok(mut child) = command.spawn() else { return Ok(()) };
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), bytemuck::cast_slice(words)).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let complaint = || Error::Internal(String::from_utf8_lossy(&output.stderr).into_owned());
+    output.status.success().then_some(()).ok_or_else(complaint)
+}
+
+fn faults(module: &Module) -> impl Iterator<Item = Error> {
+    let spirv = to_spirv(module).and_then(|words| validate_spirv(&words));
+    let text = [to_hlsl, to_msl, to_wgsl].map(|write| match write(module) {
+        Err(Error::Unsupported(_)) => Ok(()),
+        other => other.map(drop),
+    });
+    text.into_iter().chain([spirv]).filter_map(Result::err)
+}
+
+#[test]
+fn every_test_shader_goes_through_every_writer() {
+    let (mut written, mut failures) = (0, Vec::new());
+    for (source, options) in project_shaders() {
+        // Some tests are of shaders that must not compile.
+        let Ok(unit) = Unit::parse(&source, &options) else { continue };
+        for compiled in unit.entry_points().iter().filter_map(|entry| unit.compile(Some(entry)).ok()) {
+            written += 1;
+            let describe = |error| format!("{} `{}`: {error}", source.path().display(), compiled.module.name);
+            failures.extend(faults(&compiled.module).map(describe));
+        }
+    }
+    assert!(failures.is_empty(), "{} faults in {written} shaders:\n{}", failures.len(), failures.join("\n"));
+    assert!(written >= 12, "only {written} shaders were found");
+}
+
+fn metal(declarations: &str, body: &str) -> Result<String, Error> {
+    to_msl(&compile(&format!("{declarations} [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {{ {body} }}")))
+}
+
+#[test]
+fn metal_gets_what_it_needs() {
+    let out = "RWStructuredBuffer<uint> Out;";
+    let rows = metal(&format!("{out} cbuffer C {{ float a[4]; }}"), "Out[t] = a[t & 3];").unwrap();
+    assert!(rows.contains("uint4 inner[4]"), "{rows}");
+    let exchange = metal(out, "InterlockedCompareStore(Out[0], 0, t);").unwrap();
+    assert!(exchange.contains("while(true)"), "{exchange}");
+    metal(&format!("{out} uint n;"), "for (uint i = 0; i < n; ++i) { Out[t] = i; DeviceMemoryBarrier(); }").unwrap();
+
+    let many: String = (0..31).map(|i| format!("Many[{i}][0] = 1;")).collect();
+    for (declarations, body, named) in [
+        (out, "Out[0] = (double)t / 3;", "`double`"),
+        (out, "if (t == 0) { Out[0] = 1; DeviceMemoryBarrier(); }", "test.hlsl:1"),
+        (out, "for (uint i = 0; i < t; ++i) DeviceMemoryBarrier();", "memory barrier"),
+        ("RWStructuredBuffer<uint> Many[31];", &many, "30 buffers"),
+    ] {
+        let refusal = metal(declarations, body).unwrap_err();
+        assert!(matches!(&refusal, Error::Unsupported(message) if message.contains(named)), "{refusal}");
+    }
+}
+
+#[test]
+fn names_stay_names() {
+    let mut module = Module::clone(&compile(
+        "RWStructuredBuffer<uint> device; groupshared uint kernel[2];
+        uint thread(uint constant) { return kernel[constant & 1]; }
+        [numthreads(1, 1, 1)] void main() { device[0] = thread(device[1]); }",
+    ));
+    module.resources.as_mut_slice()[0].name = "x; } /* injected\n".into();
+    for write in [to_msl, to_wgsl, to_hlsl] {
+        assert!(!write(&module).unwrap().contains("/* injected"));
+    }
+    assert_eq!(faults(&module).count(), 0);
+}

@@ -1,0 +1,10 @@
+//! The GPU against the reference interpreter, with and without the driver's help.
+
+mod arithmetic;
+mod buffers;
+mod export;
+mod runtime;
+mod support;
+mod textures;
+mod transfers;
+mod variables;
