@@ -131,8 +131,9 @@ impl Recorder {
             return Ok(kernel.clone());
         }
         let source = Source::from_text("helpers.hlsl", include_str!("helpers.hlsl"));
-        let _ = (source, Options::default());
-        let module = None.ok_or(Error::Internal("the front end is not linked yet".into()))?;
+        let compiled =
+            groupshared_hlsl::compile(&source, &Options::default(), Some(&format!("{helper:?}")));
+        let module = compiled.map_err(|failure| Error::Internal(failure.to_string()))?.module;
         let kernel = GpuKernel::new(&self.context, Arc::new(module), &KernelOptions::default())?;
         Ok(kept.insert(Arc::new(kernel)).clone())
     }

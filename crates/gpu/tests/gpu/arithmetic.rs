@@ -5,10 +5,18 @@ use bytemuck::Pod;
 use crate::support::*;
 
 /// Evaluates expressions of `a` and `b` for every pair of the values.
-fn pairs<T: Pod>(ty: &str, values: &[T], result: &str, expressions: &[&str], same: impl Fn(u32, u32) -> bool) {
+fn pairs<T: Pod>(
+    ty: &str,
+    values: &[T],
+    result: &str,
+    expressions: &[&str],
+    same: impl Fn(u32, u32) -> bool,
+) {
     let (count, outputs) = (values.len(), expressions.len());
     let stores: String = (expressions.iter().enumerate())
-        .map(|(index, expression)| format!("Out[{index} * {count} * {count} + i] = ({result})({expression});\n"))
+        .map(|(index, expression)| {
+            format!("Out[{index} * {count} * {count} + i] = ({result})({expression});\n")
+        })
         .collect();
     let text = format!(
         "StructuredBuffer<{ty}> In; RWStructuredBuffer<{result}> Out;
@@ -17,7 +25,8 @@ fn pairs<T: Pod>(ty: &str, values: &[T], result: &str, expressions: &[&str], sam
             {stores}
         }}"
     );
-    let run = transform(&text, bytemuck::cast_slice(values), count * count * outputs * 8, count as u32);
+    let run =
+        transform(&text, bytemuck::cast_slice(values), count * count * outputs * 8, count as u32);
     compare_by(&format!("{expressions:?} of {count} {ty}s"), same, run);
 }
 
@@ -29,8 +38,28 @@ const INTEGER_OPERATIONS: &[&str] =
     &["a / b", "a % b", "a << b", "a >> b", "-a", "a / 7", "a % 7", "min(a, b)", "a * b", "a < b"];
 
 const FLOATS: [f32; 22] = [
-    0.0, 0.5, -0.5, 1.0, 1.5, 2.5, -2.5, -1e-10, 1e-6, 6.1e-5, 1.0009, 32767.5, 65504.0, 65519.9, 1e6,
-    2147483648.0, -3e9, 4294967296.0, 2e19, f32::INFINITY, f32::NEG_INFINITY, f32::NAN,
+    0.0,
+    0.5,
+    -0.5,
+    1.0,
+    1.5,
+    2.5,
+    -2.5,
+    -1e-10,
+    1e-6,
+    6.1e-5,
+    1.0009,
+    32767.5,
+    65504.0,
+    65519.9,
+    1e6,
+    2147483648.0,
+    -3e9,
+    4294967296.0,
+    2e19,
+    f32::INFINITY,
+    f32::NEG_INFINITY,
+    f32::NAN,
 ];
 
 #[test]
@@ -38,7 +67,13 @@ fn integers_divide_and_shift_as_in_direct3d() {
     let values = [0, 1, -1, 2, 7, -7, 31, 32, 33, 100, i32::MAX, i32::MIN];
     for ty in ["int", "uint"] {
         pairs(ty, &values, ty, INTEGER_OPERATIONS, exactly);
-        pairs(ty, &values, ty, &["firstbithigh(a)", "firstbitlow(a)", "countbits(a)", "reversebits(a)"], exactly);
+        pairs(
+            ty,
+            &values,
+            ty,
+            &["firstbithigh(a)", "firstbitlow(a)", "countbits(a)", "reversebits(a)"],
+            exactly,
+        );
     }
 }
 
@@ -48,7 +83,13 @@ fn wide_and_narrow_integers_do_too() {
         return;
     }
     for ty in ["int64_t", "uint64_t"] {
-        pairs(ty, &[0, 1, -1, 7, -7, 63, 64, 1 << 40, i64::MAX, i64::MIN], ty, INTEGER_OPERATIONS, exactly);
+        pairs(
+            ty,
+            &[0, 1, -1, 7, -7, 63, 64, 1 << 40, i64::MAX, i64::MIN],
+            ty,
+            INTEGER_OPERATIONS,
+            exactly,
+        );
     }
     for ty in ["int16_t", "uint16_t"] {
         let values = [0, 1, -1, 7, -7, 15, 16, 300, i16::MAX, i16::MIN];
@@ -59,10 +100,22 @@ fn wide_and_narrow_integers_do_too() {
 
 #[test]
 fn conversions_saturate() {
-    pairs("float", &FLOATS, "uint", &["(uint)a", "(int)a", "(bool)a", "a != b", "a == b", "isnan(a)"], exactly);
+    pairs(
+        "float",
+        &FLOATS,
+        "uint",
+        &["(uint)a", "(int)a", "(bool)a", "a != b", "a == b", "isnan(a)"],
+        exactly,
+    );
     let is_half_nan = |a: u32, b: u32| [a, b].iter().all(|half| half & 0x7fff > 0x7c00);
     pairs("float", &FLOATS, "uint", &["f32tof16(a)", "f32tof16(-a)"], is_half_nan);
-    pairs("uint", &[0u32, 1, 0x3ff, 0x8400, 0x7bff, 0x7c00, 0x12343c00], "float", &["f16tof32(a)"], exactly);
+    pairs(
+        "uint",
+        &[0u32, 1, 0x3ff, 0x8400, 0x7bff, 0x7c00, 0x12343c00],
+        "float",
+        &["f16tof32(a)"],
+        exactly,
+    );
     if have(|features| features.doubles && features.int64 && features.int16 && features.float16) {
         let casts = ["(int64_t)a", "(uint64_t)a", "(int16_t)a", "(uint16_t)a", "(int)a", "(uint)a"];
         pairs("float", &FLOATS, "int64_t", &casts, exactly);
@@ -73,9 +126,23 @@ fn conversions_saturate() {
 
 #[test]
 fn floats_follow_the_rules_for_nan() {
-    let operations = ["min(a, b)", "max(a, b)", "saturate(a)", "round(a)", "frac(a)", "a + 1.#INF", "frac(a) < 1"];
+    let operations = [
+        "min(a, b)",
+        "max(a, b)",
+        "saturate(a)",
+        "round(a)",
+        "frac(a)",
+        "a + 1.#INF",
+        "frac(a) < 1",
+    ];
     pairs("float", &FLOATS, "float", &operations, floats_within(0.0));
-    pairs("float", &[0.5f32, 3.0, -2.0, 50.0, -200.0], "float", &["tanh(a)", "pow(a, b / 50)"], floats_within(1e-4));
+    pairs(
+        "float",
+        &[0.5f32, 3.0, -2.0, 50.0, -200.0],
+        "float",
+        &["tanh(a)", "pow(a, b / 50)"],
+        floats_within(1e-4),
+    );
 }
 
 #[test]

@@ -21,9 +21,13 @@ fn through_views(declarations: &str, body: &str, format: Option<Format>, views: 
         compare(&format!("{declarations} {format:?} over {range:?}"), |device| {
             let [from, to] = [1, 2].map(|seed| buffer(device, &noise(1024, seed)));
             let seen = device.create_buffer(1024).unwrap();
-            let typed = |buffer| Binding::Buffer(BufferView { format, ..view(buffer, range.clone()) });
-            let bindings =
-                [("In", typed(&from)), ("Out", typed(&to)), ("Seen", Binding::Buffer(view(&seen, 0..1024)))];
+            let typed =
+                |buffer| Binding::Buffer(BufferView { format, ..view(buffer, range.clone()) });
+            let bindings = [
+                ("In", typed(&from)),
+                ("Out", typed(&to)),
+                ("Seen", Binding::Buffer(view(&seen, 0..1024))),
+            ];
             dispatch(device, &module, &bindings, [1; 3]);
             [read(device, &to, 1024), read(device, &seen, 1024)].concat()
         });
@@ -31,7 +35,8 @@ fn through_views(declarations: &str, body: &str, format: Option<Format>, views: 
 }
 
 fn structured(members: &str, stride: u64, body: &str) {
-    let declarations = format!("struct S {{ {members} }}; StructuredBuffer<S> In; RWStructuredBuffer<S> Out;");
+    let declarations =
+        format!("struct S {{ {members} }}; StructuredBuffer<S> In; RWStructuredBuffer<S> Out;");
     let sizes = "uint count, stride; In.GetDimensions(count, stride); Seen.Store(1020, count);";
     let views = [0..7, 3..10, 1..1].map(|range| range.start * stride..range.end * stride);
     through_views(&declarations, &format!("{sizes} {body}"), None, &views);
@@ -42,8 +47,16 @@ fn structured_elements_are_in_or_out_as_a_whole() {
     structured("uint a;", 4, "Out[i] = In[i]; Seen.Store(t * 4, In[i].a);");
     structured("uint2 a;", 8, "Out[i] = In[i]; Seen.Store2(t * 8, In[i].a);");
     structured("uint3 a;", 12, "Out[i] = In[i]; Seen.Store3(t * 12, In[i].a);");
-    structured("uint3 a; int b; uint c; uint3 d;", 32, "Out[i] = In[i]; Seen.Store3(t * 12, In[i].d);");
-    structured("uint2 a; uint2 b[3];", 32, "Out[i].b[t % 3] = In[i].b[t & 1]; Seen.Store(t * 4, In[i].a[t & 1]);");
+    structured(
+        "uint3 a; int b; uint c; uint3 d;",
+        32,
+        "Out[i] = In[i]; Seen.Store3(t * 12, In[i].d);",
+    );
+    structured(
+        "uint2 a; uint2 b[3];",
+        32,
+        "Out[i].b[t % 3] = In[i].b[t & 1]; Seen.Store(t * 4, In[i].a[t & 1]);",
+    );
 }
 
 #[test]
@@ -55,7 +68,11 @@ fn narrow_and_wide_scalars_leave_their_neighbours_alone() {
     structured("int16_t3 a;", 6, "Out[i].a.yz = In[i].a.xy; Seen.Store3(t * 12, In[i].a);");
     structured("float16_t a; uint16_t3 b;", 8, "Out[i].b = In[i].b; Out[i].a = t;");
     structured("double a; uint64_t2 b;", 24, "Out[i].b = In[i].b + 1; Out[i].a = t;");
-    structured("uint a, b; int64_t c;", 16, "InterlockedMin(Out[i].c, In[i].c); Out[i].b = Out[i].a;");
+    structured(
+        "uint a, b; int64_t c;",
+        16,
+        "InterlockedMin(Out[i].c, In[i].c); Out[i].b = Out[i].a;",
+    );
 }
 
 #[test]
@@ -79,7 +96,13 @@ fn signed_and_unsigned_atomics_share_a_buffer() {
 #[test]
 fn typed_buffers_convert_and_keep_to_their_view() {
     let body = "Out[i] = In[i].yzwx; uint size; In.GetDimensions(size); Seen.Store4(t * 16, In[i] + size);";
-    for format in [Format::R8Uint, Format::Rg8Uint, Format::Rgb10a2Uint, Format::Rgba16Uint, Format::Rgb32Uint] {
+    for format in [
+        Format::R8Uint,
+        Format::Rg8Uint,
+        Format::Rgb10a2Uint,
+        Format::Rgba16Uint,
+        Format::Rgb32Uint,
+    ] {
         let texel = u64::from(format.texel_size());
         let views = [0..8, 3..10].map(|range| range.start * texel..range.end * texel);
         through_views("Buffer<uint4> In; RWBuffer<uint4> Out;", body, Some(format), &views);
@@ -98,9 +121,17 @@ fn constants_read_zero_past_what_is_bound() {
     for size in [0, 48, 144, 256] {
         compare(&format!("{size} bytes"), |device| {
             let (constants, out) = (buffer(device, &bytes), device.create_buffer(128).unwrap());
-            let ways = [Binding::Buffer(view(&constants, 256..256 + size)), Binding::Constants(&bytes[..size.min(144) as usize])];
+            let ways = [
+                Binding::Buffer(view(&constants, 256..256 + size)),
+                Binding::Constants(&bytes[..size.min(144) as usize]),
+            ];
             for (way, start) in ways.into_iter().zip([0, 64]) {
-                dispatch(device, &module, &[("C", way), ("Out", Binding::Buffer(view(&out, start..start + 64)))], [1; 3]);
+                dispatch(
+                    device,
+                    &module,
+                    &[("C", way), ("Out", Binding::Buffer(view(&out, start..start + 64)))],
+                    [1; 3],
+                );
             }
             read(device, &out, 128)
         });
@@ -120,14 +151,18 @@ fn counters_wrap_and_count_what_is_dropped() {
         compare("counters", |device| {
             let [from, to, sum] = [1, 2, 3].map(|seed| buffer(device, &noise(400, seed)));
             let counters = [60u32, 3].map(|count| buffer(device, &count.to_le_bytes()));
-            let counted = |buffer, size, counter| Binding::Buffer(BufferView { counter: Some(counter), ..view(buffer, 0..size) });
+            let counted = |buffer, size, counter| {
+                Binding::Buffer(BufferView { counter: Some(counter), ..view(buffer, 0..size) })
+            };
             let bindings = [
                 ("In", counted(&from, 400, &counters[0])),
                 ("Out", counted(&to, size, &counters[1])),
                 ("Sum", Binding::Buffer(view(&sum, 0..4))),
             ];
             dispatch(device, &module, &bindings, [1; 3]);
-            [(&to, 400), (&sum, 4), (&counters[0], 4), (&counters[1], 4)].map(|(it, size)| read(device, it, size)).concat()
+            [(&to, 400), (&sum, 4), (&counters[0], 4), (&counters[1], 4)]
+                .map(|(it, size)| read(device, it, size))
+                .concat()
         });
     }
 }

@@ -16,7 +16,12 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The shaders of a job, of its tests and of their passes. `job` holds the keys that are inherited.
-fn job_shaders(path: &Path, mut job: toml::Table, part: &toml::Table, found: &mut Vec<(Source, Options)>) {
+fn job_shaders(
+    path: &Path,
+    mut job: toml::Table,
+    part: &toml::Table,
+    found: &mut Vec<(Source, Options)>,
+) {
     if part.contains_key("shader") {
         job.remove("source");
     }
@@ -24,20 +29,29 @@ fn job_shaders(path: &Path, mut job: toml::Table, part: &toml::Table, found: &mu
     let text = |key| job.get(key).and_then(toml::Value::as_str);
     let source = match (text("source"), text("shader")) {
         (Some(source), _) => Some(Source::from_text(path, source)),
-        (_, shader) => shader.and_then(|shader| Source::from_file(path.with_file_name(shader)).ok()),
+        (_, shader) => {
+            shader.and_then(|shader| Source::from_file(path.with_file_name(shader)).ok())
+        }
     };
     let define = |(name, value): (&String, &toml::Value)| match value {
         toml::Value::Boolean(set) => set.then(|| (name.clone(), "1".to_owned())),
         _ => Some((name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned))),
     };
     let options = Options {
-        defines: job.get("defines").and_then(toml::Value::as_table).into_iter().flatten().filter_map(define).collect(),
+        defines: job
+            .get("defines")
+            .and_then(toml::Value::as_table)
+            .into_iter()
+            .flatten()
+            .filter_map(define)
+            .collect(),
         dialect: match job.get("hlsl_version").and_then(toml::Value::as_integer) {
             Some(2018) => Dialect::Hlsl2018,
             Some(2021) => Dialect::Hlsl2021,
             _ => Dialect::Fxc,
         },
-        enable_16bit_types: job.get("enable_16bit_types").and_then(toml::Value::as_bool) == Some(true),
+        enable_16bit_types: job.get("enable_16bit_types").and_then(toml::Value::as_bool)
+            == Some(true),
         ..Options::default()
     };
     let compiler_keys = ["source", "shader", "defines", "hlsl_version", "enable_16bit_types"];
@@ -53,7 +67,9 @@ fn job_shaders(path: &Path, mut job: toml::Table, part: &toml::Table, found: &mu
 fn project_shaders() -> Vec<(Source, Options)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut found = Vec::new();
-    for path in ["tests", "examples", "workloads"].into_iter().flat_map(|folder| files(&root.join(folder))) {
+    for path in
+        ["tests", "examples", "workloads"].into_iter().flat_map(|folder| files(&root.join(folder)))
+    {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("hlsl") => found.push((Source::from_file(&path).unwrap(), Options::default())),
             Some("toml") => {
@@ -71,7 +87,8 @@ fn validate_spirv(words: &[u32]) -> Result<(), Error> {
     let mut command = Command::new("spirv-val");
     command.args(["--target-env", "vulkan1.1", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
     let Ok(mut child) = command.spawn() else { return Ok(()) };
-    std::io::Write::write_all(&mut child.stdin.take().unwrap(), bytemuck::cast_slice(words)).unwrap();
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), bytemuck::cast_slice(words))
+        .unwrap();
     let output = child.wait_with_output().unwrap();
     let complaint = || Error::Internal(String::from_utf8_lossy(&output.stderr).into_owned());
     output.status.success().then_some(()).ok_or_else(complaint)
@@ -92,18 +109,28 @@ fn every_test_shader_goes_through_every_writer() {
     for (source, options) in project_shaders() {
         // Some tests are of shaders that must not compile.
         let Ok(unit) = Unit::parse(&source, &options) else { continue };
-        for compiled in unit.entry_points().iter().filter_map(|entry| unit.compile(Some(entry)).ok()) {
+        for compiled in
+            unit.entry_points().iter().filter_map(|entry| unit.compile(Some(entry)).ok())
+        {
             written += 1;
-            let describe = |error| format!("{} `{}`: {error}", source.path().display(), compiled.module.name);
+            let describe =
+                |error| format!("{} `{}`: {error}", source.path().display(), compiled.module.name);
             failures.extend(faults(&compiled.module).map(describe));
         }
     }
-    assert!(failures.is_empty(), "{} faults in {written} shaders:\n{}", failures.len(), failures.join("\n"));
+    assert!(
+        failures.is_empty(),
+        "{} faults in {written} shaders:\n{}",
+        failures.len(),
+        failures.join("\n")
+    );
     assert!(written >= 12, "only {written} shaders were found");
 }
 
 fn metal(declarations: &str, body: &str) -> Result<String, Error> {
-    to_msl(&compile(&format!("{declarations} [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {{ {body} }}")))
+    to_msl(&compile(&format!(
+        "{declarations} [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {{ {body} }}"
+    )))
 }
 
 #[test]
@@ -113,7 +140,11 @@ fn metal_gets_what_it_needs() {
     assert!(rows.contains("uint4 inner[4]"), "{rows}");
     let exchange = metal(out, "InterlockedCompareStore(Out[0], 0, t);").unwrap();
     assert!(exchange.contains("while(true)"), "{exchange}");
-    metal(&format!("{out} uint n;"), "for (uint i = 0; i < n; ++i) { Out[t] = i; DeviceMemoryBarrier(); }").unwrap();
+    metal(
+        &format!("{out} uint n;"),
+        "for (uint i = 0; i < n; ++i) { Out[t] = i; DeviceMemoryBarrier(); }",
+    )
+    .unwrap();
 
     let many: String = (0..31).map(|i| format!("Many[{i}][0] = 1;")).collect();
     for (declarations, body, named) in [
@@ -123,7 +154,10 @@ fn metal_gets_what_it_needs() {
         ("RWStructuredBuffer<uint> Many[31];", &many, "30 buffers"),
     ] {
         let refusal = metal(declarations, body).unwrap_err();
-        assert!(matches!(&refusal, Error::Unsupported(message) if message.contains(named)), "{refusal}");
+        assert!(
+            matches!(&refusal, Error::Unsupported(message) if message.contains(named)),
+            "{refusal}"
+        );
     }
 }
 

@@ -13,7 +13,8 @@ const STEP: &str = "cbuffer C { uint k; } RWStructuredBuffer<uint> Out;
 
 /// Dependent dispatches, with a copy now and then to end the pass.
 fn chain(device: &dyn Backend, steps: u32) {
-    let (module, out, copy) = (compile(STEP), device.create_buffer(4).unwrap(), device.create_buffer(4).unwrap());
+    let (module, out, copy) =
+        (compile(STEP), device.create_buffer(4).unwrap(), device.create_buffer(4).unwrap());
     let kernel = device.create_kernel(module.clone(), &KernelOptions::default()).unwrap();
     for k in 0..steps {
         let bytes = [k, 0, 0, 0];
@@ -21,9 +22,17 @@ fn chain(device: &dyn Backend, steps: u32) {
             true => Binding::Buffer(view(&out, 0..4)),
             false => Binding::Constants(bytemuck::cast_slice(&bytes)),
         });
-        device.submit(Command::Dispatch { kernel: &kernel, bindings: &bindings, groups: Groups::Direct([1; 3]) }).unwrap();
+        device
+            .submit(Command::Dispatch {
+                kernel: &kernel,
+                bindings: &bindings,
+                groups: Groups::Direct([1; 3]),
+            })
+            .unwrap();
         if k % 100 == 99 {
-            device.submit(Command::CopyBuffer { from: &out, range: 0..4, to: &copy, offset: 0 }).unwrap();
+            device
+                .submit(Command::CopyBuffer { from: &out, range: 0..4, to: &copy, offset: 0 })
+                .unwrap();
         }
     }
     let expected = (0..steps).fold(0u32, |sum, k| sum.wrapping_mul(31).wrapping_add(k));
@@ -38,7 +47,8 @@ fn each_dispatch_has_its_own_constants_from_any_thread() {
 
 #[test]
 fn more_constant_buffers_than_dynamic_offsets() {
-    let declarations: String = (0..12).map(|i| format!("cbuffer C{i} {{ uint4 c{i}[4096]; }}")).collect();
+    let declarations: String =
+        (0..12).map(|i| format!("cbuffer C{i} {{ uint4 c{i}[4096]; }}")).collect();
     let sum: String = (0..12).map(|i| format!(" + c{i}[4095].w")).collect();
     let module = compile(&format!(
         "{declarations} RWStructuredBuffer<uint> Out; [numthreads(1, 1, 1)] void main() {{ Out[0] = Out[0] * 3 {sum}; }}"
@@ -47,7 +57,9 @@ fn more_constant_buffers_than_dynamic_offsets() {
     compare("a full ring", |device| {
         let out = device.create_buffer(4).unwrap();
         for round in 0..7 {
-            let constants = |(i, name)| (String::as_str(name), Binding::Constants(&bytes[i + round..][..65536]));
+            let constants = |(i, name)| {
+                (String::as_str(name), Binding::Constants(&bytes[i + round..][..65536]))
+            };
             let mut bindings: Vec<_> = names.iter().enumerate().map(constants).collect();
             bindings.push(("Out", Binding::Buffer(view(&out, 0..4))));
             dispatch(device, &module, &bindings, [1; 3]);
@@ -62,7 +74,9 @@ fn large_dispatches_are_split() {
         "RWStructuredBuffer<uint> Out; [numthreads(2, 1, 1)]
         void main(uint3 id : SV_DispatchThreadID, uint3 group : SV_GroupID) { Out[id.x + (id.y + id.z) * 2] += group.x + group.y + group.z; }",
     );
-    for (gpu, groups) in gpus().iter().flat_map(|gpu| [[70000, 1, 1], [1, 1, 70000]].map(|groups| (gpu, groups))) {
+    for (gpu, groups) in
+        gpus().iter().flat_map(|gpu| [[70000, 1, 1], [1, 1, 70000]].map(|groups| (gpu, groups)))
+    {
         let out = gpu.create_buffer(140000 * 4).unwrap();
         dispatch(gpu, &module, &[("Out", Binding::Buffer(view(&out, 0..140000 * 4)))], groups);
         assert!(read_words(gpu, &out, 140000).into_iter().eq((0..140000).map(|i| i / 2)));
@@ -73,9 +87,13 @@ fn large_dispatches_are_split() {
 fn indirect_arguments_may_be_bound_or_too_large() {
     let text = "RWStructuredBuffer<uint> Out; [numthreads(1, 1, 1)] void main() { InterlockedAdd(Out[1], 1); }";
     for gpu in gpus() {
-        let (kernel, out) = (kernel(gpu, text), buffer(gpu, bytemuck::cast_slice(&[9u32, 2, 3, 1, 65536, 0, 1, 1])));
+        let (kernel, out) = (
+            kernel(gpu, text),
+            buffer(gpu, bytemuck::cast_slice(&[9u32, 2, 3, 1, 65536, 0, 1, 1])),
+        );
         for offset in [4, 4, 8, 20] {
-            let (bindings, groups) = (&[Binding::Buffer(view(&out, 0..32))], Groups::Indirect { buffer: &out, offset });
+            let (bindings, groups) =
+                (&[Binding::Buffer(view(&out, 0..32))], Groups::Indirect { buffer: &out, offset });
             gpu.submit(Command::Dispatch { kernel: &kernel, bindings, groups }).unwrap();
         }
         assert_eq!(read_words(gpu, &out, 2), [9, 2 + 6 + 24]);
@@ -127,13 +145,17 @@ fn a_lost_device_and_a_huge_buffer_are_errors() {
     gpu.device().destroy();
     assert!(matches!(pending.wait(), Err(Error::Lost(_))));
     assert!(matches!(gpu.create_buffer(4), Err(Error::Lost(_))));
-    assert!(matches!(gpu.submit(Command::WriteBuffer { buffer: &out, offset: 0, bytes: &[0; 4] }), Err(Error::Lost(_))));
+    assert!(matches!(
+        gpu.submit(Command::WriteBuffer { buffer: &out, offset: 0, bytes: &[0; 4] }),
+        Err(Error::Lost(_))
+    ));
 }
 
 #[test]
 fn an_applications_device_keeps_its_own_limits() {
     let Some(adapter) = gpus().first().map(Gpu::adapter) else { return };
-    let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor::default())).unwrap();
+    let (device, queue) =
+        pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor::default())).unwrap();
     let gpu = Gpu::from_wgpu(adapter.clone(), device, queue, &GpuOptions::default()).unwrap();
     chain(&gpu, 100);
     let nine: String = (0..9).map(|i| format!("Many[{i}][0] = 1;")).collect();
@@ -143,7 +165,9 @@ fn an_applications_device_keeps_its_own_limits() {
         (512, "Out[0] = 1;", "512 threads in a group"),
         (1, &nine, "9 buffers"),
     ] {
-        let text = format!("RWStructuredBuffer<uint> Out, Many[9]; [numthreads({threads}, 1, 1)] void main() {{ {body} }}");
+        let text = format!(
+            "RWStructuredBuffer<uint> Out, Many[9]; [numthreads({threads}, 1, 1)] void main() {{ {body} }}"
+        );
         match gpu.create_kernel(compile(&text), &KernelOptions::default()) {
             Err(Error::Unsupported(message)) => assert!(message.contains(named), "{message}"),
             _ => panic!("{body} was not refused"),
@@ -167,13 +191,26 @@ fn the_validation_layer_is_silent() {
         return eprintln!("skipped: this needs a GPU, and VK_ADD_LAYER_PATH to find the layer");
     }
     let output = Process::new(std::env::current_exe().unwrap())
-        .args(["--skip", "validation_layer", "--skip", "export::", "--skip", "large_", "--skip", "every_format"])
+        .args([
+            "--skip",
+            "validation_layer",
+            "--skip",
+            "export::",
+            "--skip",
+            "large_",
+            "--skip",
+            "every_format",
+        ])
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
         .env("VK_LAYER_VALIDATE_SYNC", "1")
         .env("VK_LOADER_DEBUG", "layer")
         .output()
         .unwrap();
-    let [out, errors] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(errors.contains("Insert instance layer \"VK_LAYER_KHRONOS_validation\""), "the layer did not load");
+    let [out, errors] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(
+        errors.contains("Insert instance layer \"VK_LAYER_KHRONOS_validation\""),
+        "the layer did not load"
+    );
     assert!(output.status.success() && !out.contains("Validation "), "{out}");
 }

@@ -55,7 +55,13 @@ pub fn buffer(device: &dyn Backend, bytes: &[u8]) -> Buffer {
 }
 
 pub fn view(buffer: &Buffer, range: Range<u64>) -> BufferView<'_> {
-    BufferView { buffer, offset: range.start, size: range.end - range.start, format: None, counter: None }
+    BufferView {
+        buffer,
+        offset: range.start,
+        size: range.end - range.start,
+        format: None,
+        counter: None,
+    }
 }
 
 pub fn read(device: &dyn Backend, buffer: &Buffer, size: usize) -> Vec<u8> {
@@ -75,7 +81,10 @@ pub fn texels(format: Format, region: Region, seed: u32) -> Vec<u8> {
     let size = format.texel_size() as usize;
     let mut bytes = noise(region.size.iter().product::<u32>() as usize * size, seed);
     let layout = groupshared_ir::TexelLayout::of(format);
-    if matches!(layout.encoding, groupshared_ir::Encoding::Float | groupshared_ir::Encoding::SharedExponent) {
+    if matches!(
+        layout.encoding,
+        groupshared_ir::Encoding::Float | groupshared_ir::Encoding::SharedExponent
+    ) {
         let values = noise(bytes.len() / size * 4, seed);
         for (texel, values) in bytes.chunks_mut(size).zip(values.as_chunks::<4>().0) {
             layout.encode(values.map(|value| f64::from(value) / 256.0), texel);
@@ -99,16 +108,28 @@ pub fn read_texture(device: &dyn Backend, texture: &Texture, desc: TextureDesc) 
 }
 
 /// Binds by name.
-pub fn dispatch(device: &dyn Backend, module: &Arc<Module>, named: &[(&str, Binding<'_>)], groups: [u32; 3]) {
-    let find = |name: &str| named.iter().find(|pair| pair.0 == name).map_or(Binding::Null, |pair| pair.1);
-    let bindings: Vec<_> = module.resources.iter().map(|(_, resource)| find(&resource.name)).collect();
+pub fn dispatch(
+    device: &dyn Backend,
+    module: &Arc<Module>,
+    named: &[(&str, Binding<'_>)],
+    groups: [u32; 3],
+) {
+    let find =
+        |name: &str| named.iter().find(|pair| pair.0 == name).map_or(Binding::Null, |pair| pair.1);
+    let bindings: Vec<_> =
+        module.resources.iter().map(|(_, resource)| find(&resource.name)).collect();
     let kernel = device.create_kernel(module.clone(), &KernelOptions::default()).unwrap();
-    let command = Command::Dispatch { kernel: &kernel, bindings: &bindings, groups: Groups::Direct(groups) };
+    let command =
+        Command::Dispatch { kernel: &kernel, bindings: &bindings, groups: Groups::Direct(groups) };
     device.submit(command).unwrap();
 }
 
 /// Runs on the interpreter and on each GPU, and compares the words that come back.
-pub fn compare_by(what: &str, same: impl Fn(u32, u32) -> bool, run: impl Fn(&dyn Backend) -> Vec<u8>) {
+pub fn compare_by(
+    what: &str,
+    same: impl Fn(u32, u32) -> bool,
+    run: impl Fn(&dyn Backend) -> Vec<u8>,
+) {
     let words = |mut bytes: Vec<u8>| -> Vec<u32> {
         bytes.resize(bytes.len().next_multiple_of(4), 0);
         bytemuck::pod_collect_to_vec(&bytes)
@@ -117,9 +138,16 @@ pub fn compare_by(what: &str, same: impl Fn(u32, u32) -> bool, run: impl Fn(&dyn
     for (gpu, mode) in gpus().iter().zip(["as it is", "with guards"]) {
         let actual = words(run(gpu));
         assert_eq!(actual.len(), expected.len());
-        let wrong = (0..actual.len()).filter(|&i| actual[i] != expected[i] && !same(actual[i], expected[i]));
-        let wrong: Vec<_> = wrong.map(|i| format!("[{i}] {:#x}, not {:#x}", actual[i], expected[i])).collect();
-        assert!(wrong.is_empty(), "{what}, {mode}: {} differ: {:?}", wrong.len(), &wrong[..wrong.len().min(8)]);
+        let wrong = (0..actual.len())
+            .filter(|&i| actual[i] != expected[i] && !same(actual[i], expected[i]));
+        let wrong: Vec<_> =
+            wrong.map(|i| format!("[{i}] {:#x}, not {:#x}", actual[i], expected[i])).collect();
+        assert!(
+            wrong.is_empty(),
+            "{what}, {mode}: {} differ: {:?}",
+            wrong.len(),
+            &wrong[..wrong.len().min(8)]
+        );
     }
 }
 
@@ -136,7 +164,12 @@ pub fn floats_within(tolerance: f32) -> impl Fn(u32, u32) -> bool {
 }
 
 /// Runs one group of a shader from the bytes `In` to `size` bytes of `Out`.
-pub fn transform(text: &str, input: &[u8], size: usize, groups: u32) -> impl Fn(&dyn Backend) -> Vec<u8> + use<> {
+pub fn transform(
+    text: &str,
+    input: &[u8],
+    size: usize,
+    groups: u32,
+) -> impl Fn(&dyn Backend) -> Vec<u8> + use<> {
     let (module, input) = (compile(text), input.to_vec());
     move |device| {
         let (from, to) = (buffer(device, &input), device.create_buffer(size as u64).unwrap());

@@ -16,11 +16,24 @@ fn buffer_commands_take_any_alignment() {
             let [start, offset, size] = [1, 2, 3].map(|i| (u64::from(dice[i]) / step + 1) * step);
             let [from, to] = [dice[4], dice[4] >> 1].map(|bit| &buffers[usize::from(bit & 1)]);
             let bytes = &noise(size as usize, dice[0].into());
-            let pattern = if dice[5] & 2 == 0 { &bytes[..bytes.len().min(usize::from(dice[4] % 13) + 1)] } else { &[0] };
+            let pattern = if dice[5] & 2 == 0 {
+                &bytes[..bytes.len().min(usize::from(dice[4] % 13) + 1)]
+            } else {
+                &[0]
+            };
             let command = match dice[0] % 4 {
                 0 => Command::WriteBuffer { buffer: to, offset, bytes },
-                1 => Command::FillBuffer { buffer: to, range: start..start + pattern.len() as u64 * (size % 40 + 1), pattern },
-                2 => Command::CopyBuffer { from, range: start..start + size, to, offset: 1001 / step * step - size },
+                1 => Command::FillBuffer {
+                    buffer: to,
+                    range: start..start + pattern.len() as u64 * (size % 40 + 1),
+                    pattern,
+                },
+                2 => Command::CopyBuffer {
+                    from,
+                    range: start..start + size,
+                    to,
+                    offset: 1001 / step * step - size,
+                },
                 _ => {
                     seen.push(device.read(Source::Buffer(from, start..start + size)).unwrap());
                     continue;
@@ -36,18 +49,44 @@ fn buffer_commands_take_any_alignment() {
 #[test]
 fn texture_commands_work_on_images_and_on_twins() {
     use Format::*;
-    let pairs = [(R8Unorm, A8Unorm), (Bgr5a1Unorm, Rg8Uint), (Rgba8UnormSrgb, Rgba8Unorm), (R32Float, Rgba8Uint), (Rgb32Float, Rgb32Uint)];
-    for (kind, (first, second)) in [TextureKind::D2, TextureKind::D3].into_iter().flat_map(|kind| pairs.map(|pair| (kind, pair))) {
+    let pairs = [
+        (R8Unorm, A8Unorm),
+        (Bgr5a1Unorm, Rg8Uint),
+        (Rgba8UnormSrgb, Rgba8Unorm),
+        (R32Float, Rgba8Uint),
+        (Rgb32Float, Rgb32Uint),
+    ];
+    for (kind, (first, second)) in [TextureKind::D2, TextureKind::D3]
+        .into_iter()
+        .flat_map(|kind| pairs.map(|pair| (kind, pair)))
+    {
         compare(&format!("{kind:?} {first} and {second}"), |device| {
-            let descs = [first, second].map(|format| TextureDesc { kind, size: [71, 9, 4], mips: 2, format });
+            let descs = [first, second].map(|format| TextureDesc {
+                kind,
+                size: [71, 9, 4],
+                mips: 2,
+                format,
+            });
             let [a, b] = &descs.map(|desc| texture(device, desc, desc.format as u32));
             let region = |mip, origin, size| Region { mip, origin, size };
             let inner = region(0, [3, 1, 1], [30, 3, 2]);
             let texel = &noise(first.texel_size() as usize, 9);
             let commands = [
-                Command::WriteTexture { texture: a, region: inner, bytes: &texels(first, inner, 8) },
-                Command::FillTexture { texture: a, region: region(0, [1, 2, 0], [67, 5, 2]), texel },
-                Command::FillTexture { texture: b, region: region(1, [5, 0, 1], [3, 4, 1]), texel: &vec![0; texel.len()] },
+                Command::WriteTexture {
+                    texture: a,
+                    region: inner,
+                    bytes: &texels(first, inner, 8),
+                },
+                Command::FillTexture {
+                    texture: a,
+                    region: region(0, [1, 2, 0], [67, 5, 2]),
+                    texel,
+                },
+                Command::FillTexture {
+                    texture: b,
+                    region: region(1, [5, 0, 1], [3, 4, 1]),
+                    texel: &vec![0; texel.len()],
+                },
                 Command::CopyTexture { from: a, region: inner, to: b, mip: 1, origin: [2, 1, 0] },
                 Command::CopyTexture { from: b, region: inner, to: a, mip: 0, origin: [41, 6, 2] },
                 Command::CopyTexture { from: a, region: inner, to: a, mip: 0, origin: [35, 0, 1] },
@@ -63,7 +102,12 @@ fn texture_commands_work_on_images_and_on_twins() {
 #[test]
 fn large_transfers_go_in_pieces() {
     let Some(gpu) = gpus().first() else { return };
-    let desc = TextureDesc { kind: TextureKind::D2, size: [2049, 1100, 1], mips: 1, format: Format::Rgba32Uint };
+    let desc = TextureDesc {
+        kind: TextureKind::D2,
+        size: [2049, 1100, 1],
+        mips: 1,
+        format: Format::Rgba32Uint,
+    };
     let mut bytes = noise(4099, 1).repeat(9000);
     bytes.truncate(2049 * 1100 * 16);
     let texture = gpu.create_texture(&desc).unwrap();

@@ -122,9 +122,14 @@ fn waves_follow_the_group_index() {
             assert_eq!(out[128 + i] as usize, first);
             let mut active = wave.clone().filter(|lane| lane % 3 != 0).peekable();
             let leader = *active.peek().unwrap() as u32;
-            let sum = active.take_while(|&lane| lane < i).fold(leader, |sum, lane| sum.wrapping_add(input[lane]));
+            let sum = active
+                .take_while(|&lane| lane < i)
+                .fold(leader, |sum, lane| sum.wrapping_add(input[lane]));
             assert_eq!(out[256 + i], if i % 3 == 0 { 0 } else { sum });
-            assert_eq!(out[384 + i], input[wave].iter().max().unwrap().wrapping_add((first > 0).into()));
+            assert_eq!(
+                out[384 + i],
+                input[wave].iter().max().unwrap().wrapping_add((first > 0).into())
+            );
         }
     }
 }
