@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use groupshared::Isa;
+#[cfg(target_os = "linux")]
+use groupshared_bench::measures::footprint;
+#[cfg(feature = "gpu")]
+use groupshared_bench::measures::gpu;
+use groupshared_bench::measures::{Options, compile, cpu};
+
+/// Benchmarks groupshared, with results checked. With no command, runs the workloads on the cpu
+/// device beside lavapipe.
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    measure: Option<Measure>,
+    /// Instruction sets [default: all that the processor has]
+    #[arg(long, value_delimiter = ',', env = "GROUPSHARED_ISA")]
+    isa: Vec<Isa>,
+    /// Also draw the speed-ups
+    #[arg(long, value_name = "FILE.svg")]
+    chart: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Measure {
+    /// The cpu device by thread count
+    Scaling,
+    /// From source to the end of a first dispatch, beside Slang with lavapipe (needs slangpy)
+    Compile,
+    /// An empty dispatch and the wait for it, beside lavapipe
+    Empty,
+    /// The time and memory of a whole `groupshared run`
+    #[cfg(target_os = "linux")]
+    Process {
+        /// The groupshared command [default: the one beside this program]
+        program: Option<PathBuf>,
+    },
+    /// The cpu device's memory beyond the resources
+    #[cfg(target_os = "linux")]
+    Memory,
+    /// The gpu device beside glslang's SPIR-V and the CUDA ports (needs nvcc)
+    #[cfg(feature = "gpu")]
+    Gpu {
+        /// Leave out the CUDA ports
+        #[arg(long)]
+        no_cuda: bool,
+    },
+    /// 10,000 small dependent dispatches on the gpu device
+    #[cfg(feature = "gpu")]
+    Chain,
+    /// Save glslang's SPIR-V, for a machine that has no glslang
+    #[cfg(feature = "gpu")]
+    Spirv { folder: PathBuf },
+    #[command(hide = true)]
+    FirstDispatch,
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    PeakMemory,
+}
+
+fn main() -> Result<()> {
+    let Arguments { measure, isa, chart, options } = Arguments::parse();
+    match measure {
+        None => cpu::kernels(&options, &isa, chart.as_deref()),
+        Some(Measure::Scaling) => cpu::scaling(&options),
+        Some(Measure::Compile) => compile::latency(&options),
+        Some(Measure::Empty) => cpu::empty_dispatch(&options),
+        Some(Measure::FirstDispatch) => compile::first_dispatch(&options),
+        #[cfg(target_os = "linux")]
+        Some(Measure::Process { program }) => footprint::process(&options, program.as_deref()),
+        #[cfg(target_os = "linux")]
+        Some(Measure::Memory) => footprint::memory(&options),
+        #[cfg(target_os = "linux")]
+        Some(Measure::PeakMemory) => footprint::peak_memory(&options),
+        #[cfg(feature = "gpu")]
+        Some(Measure::Gpu { no_cuda }) => gpu::kernels(&options, !no_cuda),
+        #[cfg(feature = "gpu")]
+        Some(Measure::Chain) => gpu::chain(&options),
+        #[cfg(feature = "gpu")]
+        Some(Measure::Spirv { folder }) => gpu::write_spirv(&folder),
+    }
+}
