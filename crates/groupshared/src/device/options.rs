@@ -132,6 +132,19 @@ impl DeviceOptions {
         }
     }
 
+    #[cfg(feature = "gpu")]
+    fn open_gpu(&self, allow_software: bool) -> Result<Device> {
+        let gpu = groupshared_gpu::Gpu::new(&self.for_gpu(allow_software));
+        self.adopt(DeviceKind::Gpu, gpu.map_err(Error::from_backend)?)
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(crate) fn for_gpu(&self, allow_software: bool) -> groupshared_gpu::GpuOptions {
+        let (adapter, bound_loops) = (self.adapter.clone(), self.bound_loops);
+        groupshared_gpu::GpuOptions { allow_software, adapter, bound_loops, ..Default::default() }
+    }
+
+    #[cfg(not(feature = "gpu"))]
     fn open_gpu(&self, _allow_software: bool) -> Result<Device> {
         Err(left_out(DeviceKind::Gpu))
     }
@@ -169,5 +182,13 @@ fn left_out(kind: DeviceKind) -> Error {
 }
 
 pub(super) fn list() -> Vec<DeviceInfo> {
-    Vec::new()
+    let mut list = Vec::new();
+    #[cfg(feature = "gpu")]
+    for inner in groupshared_gpu::adapters() {
+        list.push(DeviceInfo { kind: DeviceKind::Gpu, inner });
+    }
+    let cpus = Isa::ALL.iter().map(|&isa| DeviceOptions::new(DeviceKind::Cpu).isa(isa));
+    let hosts = cpus.chain([DeviceOptions::new(DeviceKind::Check)]);
+    list.extend(hosts.filter_map(|options| Some(options.open().ok()?.info().clone())));
+    list
 }

@@ -83,9 +83,10 @@ impl Program {
     }
 }
 
-#[cfg(any())]
+#[cfg(feature = "gpu")]
 use groupshared_gpu as export;
 
+#[cfg(not(feature = "gpu"))]
 mod export {
     use groupshared_backend::{Error, Result};
     pub use {left_out as to_msl, left_out as to_spirv, left_out as to_wgsl};
