@@ -34,6 +34,11 @@ fn cpu_agrees_with_check() {
 fn gpu_agrees_with_check() {
     match Device::open(DeviceName::Gpu) {
         Ok(device) => compare(vec![device], 100..120),
-        Err(reason) => eprintln!("skipped: {reason}"),
+        Err(reason) => {
+            // A real card is left alone, which is no reason to fail.
+            let is_required = std::env::var("GROUPSHARED_REQUIRE_GPU").is_ok_and(|on| on == "1");
+            assert!(!is_required || !groupshared_gpu::adapters().is_empty(), "{reason}");
+            eprintln!("skipped: {reason}");
+        }
     }
 }
