@@ -34,7 +34,10 @@ pub(crate) struct Timeline {
 impl Timeline {
     /// Keeps other threads' commands out while it is held.
     pub fn recorder(&self) -> MutexGuard<'_, Recorder> {
-        lock(&self.recorder)
+        self.recorder.lock().unwrap_or_else(|poisoned| {
+            self.context.fail(Error::Internal("commands were lost to a panic".into()));
+            poisoned.into_inner()
+        })
     }
 }
 

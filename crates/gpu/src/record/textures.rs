@@ -260,9 +260,14 @@ impl Recorder {
             && source.format() == destination.format()
             && (source != destination || region.mip != mip)
         {
-            let (source, destination) =
-                (in_image(source, region), in_image(destination, moved(region)));
-            self.encoder().copy_texture_to_texture(source, destination, extent(region));
+            // wgpu panics if the slices of one copy were last used in different ways.
+            let ([x, y, front], [width, height, depth]) = (region.origin, region.size);
+            let step = if source.dimension() == wgpu::TextureDimension::D3 { depth } else { 1 };
+            for z in (front..front + depth).step_by(step as usize) {
+                let part = Region { origin: [x, y, z], size: [width, height, step], ..region };
+                let (from, to) = (in_image(source, part), in_image(destination, moved(part)));
+                self.encoder().copy_texture_to_texture(from, to, extent(part));
+            }
             to.wrote_image(mip_mask(mip, 1));
             return Ok(());
         }

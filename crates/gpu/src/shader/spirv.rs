@@ -77,6 +77,8 @@ struct Survey {
     entry: u32,
     float_widths: Vec<u32>,
     decorations: Vec<[u32; 2]>,
+    /// The types of buffers. Vulkan lets no others have offsets or strides.
+    laid_out: FxHashSet<u32>,
     loops: usize,
     waves: bool,
 }
@@ -105,6 +107,12 @@ impl Survey {
                         && !read_only.contains(id) =>
                 {
                     survey.decorations.push([*id, Decoration::Aliased as u32]);
+                }
+                (Op::Decorate, &[id, kind]) if kind == Decoration::Block as u32 => {
+                    survey.laid_out.insert(id);
+                }
+                (Op::TypeStruct, [id, members @ ..]) if survey.laid_out.contains(id) => {
+                    survey.laid_out.extend(members);
                 }
                 (Op::TypeFloat, &[_, width]) => survey.float_widths.push(width),
                 (Op::Function, [_, id, ..]) => is_precise = precise_functions.contains(id),
@@ -176,6 +184,9 @@ fn amend(words: &[u32], survey: &Survey, allowed: Modes, hints: &[LoopHint]) -> 
                     );
                 }
             }
+            (Op::MemberDecorate, [id, ..]) if !survey.laid_out.contains(id) => {}
+            (Op::Decorate, &[id, kind, _])
+                if kind == Decoration::ArrayStride as u32 && !survey.laid_out.contains(&id) => {}
             (Op::Decorate, _) => {
                 decorations.by_ref().for_each(|added| encode(&mut out, op, added));
                 encode(&mut out, op, operands);

@@ -133,7 +133,7 @@ impl Lowering<'_> {
     fn precisely(&mut self, operation: Rounded, operands: &[Val]) -> Val {
         let ty = operands[0].ty;
         if !self.target.is_spirv() {
-            // No compiler sees through an exclusive or with a zero that it reads from memory.
+            // No compiler sees through an `or` with a zero that it reads from memory.
             let operands: Vals = operands.iter().map(|&operand| self.obscure(operand)).collect();
             let result = self.rounded(operation, &operands);
             return self.obscure(result);
@@ -152,7 +152,7 @@ impl Lowering<'_> {
         let row = self.parameter_row(0);
         let zero = self.component(row, 3);
         let mut words = self.disassemble(value);
-        words.iter_mut().for_each(|word| *word = self.op(Op::ExclusiveOr, *word, zero));
+        words.iter_mut().for_each(|word| *word = self.op(Op::InclusiveOr, *word, zero));
         self.assemble(value.ty, &words)
     }
 

@@ -116,7 +116,10 @@ impl Lowering<'_> {
             Lens::Plain(ty) => self.type_of(ty),
             Lens::Atomic(scalar) => self.intern(naga::TypeInner::Atomic(naga_scalar(scalar))),
         };
-        let array = self.array_of(element, rows);
+        // The name keeps it apart from the arrays of variables, which may have no layout.
+        let array =
+            naga::Type { name: Some("Buffer".to_owned()), inner: self.array_of(element, rows) };
+        let array = self.out.types.insert(array, naga::Span::UNDEFINED);
         let global = self.global(&name, space, array);
         let decorations = &mut self.out.global_variables[global].memory_decorations;
         decorations.set(naga::MemoryDecorations::COHERENT, coherent);

@@ -92,14 +92,10 @@ impl Lowering<'_> {
     }
 
     /// An array of run-time length if `length` is zero.
-    pub(super) fn array_of(
-        &mut self,
-        base: naga::Handle<naga::Type>,
-        length: u32,
-    ) -> naga::Handle<naga::Type> {
+    pub(super) fn array_of(&self, base: naga::Handle<naga::Type>, length: u32) -> naga::TypeInner {
         let stride = self.out.types[base].inner.size(self.out.to_ctx()).next_power_of_two();
         let size = length.try_into().map_or(naga::ArraySize::Dynamic, naga::ArraySize::Constant);
-        self.intern(naga::TypeInner::Array { base, size, stride })
+        naga::TypeInner::Array { base, size, stride }
     }
 
     pub(super) fn global(

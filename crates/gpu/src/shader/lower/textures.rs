@@ -2,7 +2,7 @@
 
 use groupshared_ir::{
     Dimension, Encoding, Format, Handle, Resource, ResourceKind, Sample, SampleMode, Scalar,
-    TexelLayout, Type, Value,
+    TexelLayout, Type, UnaryOp, Value,
 };
 use naga::{BinaryOperator as Op, Expression as E, ImageQuery, MathFunction as Math};
 
@@ -170,7 +170,8 @@ impl Lowering<'_> {
         self.val(ty, expression)
     }
 
-    /// Direct3D clamps narrow integers and rounds small floats toward zero. Others need not.
+    /// Direct3D clamps narrow integers, rounds small floats toward zero and normalises NaN to zero.
+    /// Others need not.
     fn fit_to_format(&mut self, value: Val, format: Format) -> Val {
         let TexelLayout { encoding, channels, .. } = TexelLayout::of(format);
         let widths = channels.map(|channel| u32::from(channel.bits));
@@ -195,6 +196,7 @@ impl Lowering<'_> {
                 }
                 self.compose(&channels)
             }
+            Encoding::Unorm => self.unary(UnaryOp::Saturate, value),
             Encoding::Snorm => {
                 let (is_nan, zero) = (self.is_nan(value), self.filled(value.ty, 0));
                 self.select(is_nan, zero, value)

@@ -190,7 +190,8 @@ impl Lowering<'_> {
         } else {
             self.type_of(item)
         };
-        let whole = items.map_or(item_handle, |items| self.array_of(item_handle, items));
+        let whole =
+            items.map_or(item_handle, |items| self.intern(self.array_of(item_handle, items)));
 
         let name = &variable.name.replace("[]", "");
         let root = match &variable.space {
