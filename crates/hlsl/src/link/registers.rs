@@ -1,6 +1,6 @@
 //! Gives a register to each resource that was declared without one.
 
-use groupshared_ir::{Arena, Diagnostic, Register, Resource};
+use groupshared_ir::{Arena, Diagnostic, Register, Resource, Severity};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Dialect;
@@ -12,13 +12,17 @@ pub fn assign(lowerer: &mut Lowerer, used: &[usize]) -> (Arena<Resource>, Vec<Re
     let mut holders = FxHashMap::default();
     for &position in used.iter().filter(|&&position| declared[position].has_slot) {
         let Resource { name, register, span, .. } = &declared[position].resource;
-        if let Some(earlier) = holders.insert(*register, &declared[position].resource) {
+        if let Some(other) = holders.insert(*register, position) {
+            let earlier = &declared[other].resource;
+            // Shaders for Vulkan, which ignores registers, let arrays run over their neighbours.
+            let is_overrun = [position, other].iter().any(|&at| declared[at].array_start != at);
+            let severity = if is_overrun { Severity::Warning } else { Severity::Error };
             let message = format!(
                 "`{}` and `{name}` are both used, and both in register {register}",
                 earlier.name
             );
             lowerer.report(
-                Diagnostic::error(*span, message)
+                Diagnostic::new(severity, *span, message)
                     .with_label(earlier.span, "the other is declared here"),
             );
         }

@@ -1,6 +1,6 @@
 //! Expressions: the dispatch on their kinds, literals and names.
 
-use groupshared_ir::{Scalar, Span};
+use groupshared_ir::{Scalar, Space, Span};
 
 use super::scope::{Entity, Role};
 use super::{Location, Lowered, Lowerer, Operand, Typed, access};
@@ -165,8 +165,24 @@ impl<'a> Lowerer<'a> {
         match (found, unsupported_name(self.text(name.symbol))) {
             (Some(entity), _) => self.entity_operand(entity, name),
             (None, Some(feature)) => Err(self.refuse(name.span, feature.refusal())),
-            (None, None) => Err(self.unknown_name(None, name, Role::Value, "name")),
+            (None, None) => match self.unborn_local(name) {
+                Some(local) => Ok(local),
+                None => Err(self.unknown_name(None, name, Role::Value, "name")),
+            },
         }
+    }
+
+    /// A local may be named in its own initialiser. Since that then overwrites it, another variable
+    /// can stand in.
+    fn unborn_local(&mut self, name: Name) -> Option<Operand> {
+        let (declared, ty, stand_in) =
+            self.frame.unborn.clone().filter(|unborn| unborn.0.symbol == name.symbol)?;
+        let stand_in = stand_in.unwrap_or_else(|| {
+            let first = self.allocate(self.text(name.symbol), ty, Space::Local, declared.span);
+            Operand::variable(ty, first, name.span)
+        });
+        self.frame.unborn = Some((declared, ty, Some(stand_in.clone())));
+        Some(stand_in)
     }
 
     pub(super) fn entity_operand(&mut self, entity: Entity, name: Name) -> Lowered<Operand> {
@@ -210,7 +226,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The value of an array length, case label or the like.
+    /// The value of an array length, case label or the like. FXC truncates a float.
     pub(super) fn constant_integer(&mut self, expr: &'a Expr) -> Lowered<i128> {
         let (code, value) =
             self.block(|this| this.expression(expr).and_then(|operand| this.load(&operand)));
@@ -221,7 +237,7 @@ impl<'a> Lowerer<'a> {
         let known = self.code.constant_of(value.value()).filter(|_| value.ty.count() == 1);
         match (known, value.ty.base.scalar()) {
             (Some([bits, ..]), float @ (Scalar::F16 | Scalar::F32 | Scalar::F64))
-                if float_value(float, bits).fract() == 0.0 =>
+                if self.dialect == Dialect::Fxc || float_value(float, bits).fract() == 0.0 =>
             {
                 Ok(float_value(float, bits) as i64 as i128)
             }

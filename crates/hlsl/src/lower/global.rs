@@ -338,10 +338,13 @@ impl<'a> Lowerer<'a> {
     ) -> Lowered<Entity> {
         let name = declarator.name;
         let is_precise = modifiers.has(Modifiers::PRECISE);
+        self.require_complete(common.ty, name.span)?;
+        self.frame.unborn = declarator.dimensions.is_empty().then_some((name, common.ty, None));
         let initial = declarator
             .initializer
             .as_ref()
             .map(|initializer| self.named_initial_value(common.ty, declarator, initializer));
+        self.frame.unborn = None;
         let mut variable = match initial {
             Some(Ok((value, is_new))) => {
                 if common.is_const

@@ -109,6 +109,8 @@ struct Frame {
     first_block: u32,
     this: Option<Operand>,
     exit: Option<function::Exit>,
+    /// The local whose initialiser is being read, and what stands in for it there if it is named.
+    unborn: Option<(ast::Name, Type, Option<Operand>)>,
     in_loop: bool,
     in_switch: bool,
     /// Why the current statement was given up, if that is not an error by itself.
