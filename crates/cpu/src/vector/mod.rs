@@ -3,10 +3,12 @@
 //! Every register has the target's width, all control flow is real, and every access is already
 //! known to be safe. Code generators only select instructions and allocate registers.
 
+mod evaluate;
 mod op;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::evaluate::fold_fma;
 pub(crate) use self::op::*;
 
 /// A virtual register, defined once.
@@ -49,6 +51,8 @@ pub(crate) struct Block {
     pub instructions: Vec<Instruction>,
     pub end: End,
     pub loop_depth: u32,
+    /// Seldom runs, so it is kept small and out of the way of the other blocks.
+    pub cold: bool,
 }
 
 /// Constants all stand in the first block, however far away they are used. They are meant to

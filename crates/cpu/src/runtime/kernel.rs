@@ -1,0 +1,107 @@
+//! Kernels, and their code for each combination of formats and sampler states.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+
+use groupshared_backend::Result;
+use groupshared_ir::{Module, ResourceKind};
+use groupshared_prelude::{Key, Treatment};
+
+use super::executable::Executable;
+use super::lock;
+use crate::Isa;
+use crate::code::{self, Details, MachineCode};
+use crate::pipeline::{Options, Program, vectorise};
+
+/// Beyond this many specialisations of a kernel, the one unused for longest is dropped.
+const CACHED: usize = 64;
+
+pub struct Kernel {
+    pub(crate) module: Arc<Module>,
+    pub(crate) isa: Isa,
+    wave_size: u32,
+    only_key: Option<Key>,
+    /// The most recently used first.
+    specialisations: Mutex<Vec<Arc<Specialisation>>>,
+}
+
+pub(super) struct Specialisation {
+    pub key: Key,
+    pub executable: Executable,
+    pub tables: Vec<u32>,
+    pub parameter_bytes: usize,
+    pub frame_bytes: usize,
+    pub scratch_bytes: usize,
+    pub groups_per_step: u32,
+    pub flush_denormals: bool,
+    /// Whether a group might wait for what another one writes.
+    pub groups_may_wait: bool,
+    /// How long a step took at the last dispatch of several, or zero.
+    pub step_nanoseconds: AtomicU64,
+}
+
+impl Kernel {
+    pub(super) fn new(wave_size: u32, module: Arc<Module>, isa: Isa) -> Self {
+        let treatments = module.resources.as_slice().iter().map(|resource| match resource.kind {
+            ResourceKind::Texels { .. } | ResourceKind::Sampler { .. } => None,
+            _ => Some(Treatment::Native),
+        });
+        let only_key = treatments.collect::<Option<_>>();
+        let only_key = only_key.map(|resources| Key { transcendentals: true, resources });
+        Self { module, isa, wave_size, only_key, specialisations: Mutex::default() }
+    }
+
+    /// The key of a kernel whose code does not depend on what is bound.
+    pub(super) fn only_key(&self) -> Option<&Key> {
+        self.only_key.as_ref()
+    }
+
+    pub(crate) fn keys(&self) -> Vec<Key> {
+        lock(&self.specialisations).iter().rev().map(|it| it.key.clone()).collect()
+    }
+
+    pub(super) fn cached(&self, key: &Key) -> Option<Arc<Specialisation>> {
+        let mut specialisations = lock(&self.specialisations);
+        let place = specialisations.iter().position(|it| it.key == *key)?;
+        specialisations[..=place].rotate_right(1);
+        Some(Arc::clone(&specialisations[0]))
+    }
+
+    pub(super) fn specialise(&self, key: &Key) -> Result<Arc<Specialisation>> {
+        let (program, code) = self.compile(key, None)?;
+        let specialisation = Arc::new(Specialisation {
+            key: key.clone(),
+            executable: Executable::new(&code.bytes, &self.module.name)?,
+            tables: program.tables,
+            parameter_bytes: key.parameter_size(&self.module),
+            frame_bytes: code.frame_bytes as usize,
+            scratch_bytes: program.scratch_bytes as usize,
+            groups_per_step: program.groups_per_step,
+            flush_denormals: program.flush_denormals,
+            groups_may_wait: self.module.resources.as_slice().iter().any(|it| it.coherent),
+            step_nanoseconds: AtomicU64::new(0),
+        });
+        let mut specialisations = lock(&self.specialisations);
+        specialisations.truncate(CACHED - 1);
+        specialisations.insert(0, Arc::clone(&specialisation));
+        Ok(specialisation)
+    }
+
+    pub(crate) fn compile(
+        &self,
+        key: &Key,
+        details: Option<&mut Details>,
+    ) -> Result<(Program, MachineCode)> {
+        let module = groupshared_prelude::expand(&self.module, key);
+        let texel_size = |index| match key.resources.get(index) {
+            Some(Treatment::Linear { format, .. }) => format.texel_size(),
+            _ => 0,
+        };
+        let texel_sizes: Vec<_> = (0..module.resources.as_slice().len()).map(texel_size).collect();
+        let (target, wave_size) = (self.isa.target(), self.wave_size);
+        let options = Options { target, wave_size, texel_sizes: &texel_sizes };
+        let program = vectorise(&module, &options, details.is_some())?;
+        let code = code::generate(&program.function, self.isa, program.flush_denormals, details)?;
+        Ok((program, code))
+    }
+}

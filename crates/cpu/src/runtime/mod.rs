@@ -1,0 +1,141 @@
+//! Runs kernels: the executor behind the `cpu` device.
+
+mod arguments;
+mod denormals;
+mod executable;
+mod kernel;
+mod memory;
+mod pool;
+mod schedule;
+mod watchdog;
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use groupshared_backend::{
+    DeviceInfo, Dispatch, Error, Executor, Features, KernelOptions, Limits, Result,
+};
+use groupshared_ir::Module;
+use groupshared_prelude::Key;
+
+use self::arguments::Arguments;
+#[cfg(test)]
+pub(crate) use self::denormals::FloatMode;
+#[cfg(test)]
+pub(crate) use self::executable::Executable;
+pub use self::kernel::Kernel;
+use self::kernel::Specialisation;
+pub use self::memory::Memory;
+use self::memory::Scratch;
+use self::pool::Pool;
+use self::watchdog::Watchdog;
+use crate::{CpuOptions, Isa};
+
+/// The executor of a [`CpuBackend`](crate::CpuBackend).
+pub struct Jit {
+    info: DeviceInfo,
+    isa: Isa,
+    guard_pages: bool,
+    compile_nanoseconds: AtomicU64,
+    workspace: Mutex<Workspace>,
+}
+
+/// What is kept from one dispatch to the next, so that none allocates.
+struct Workspace {
+    arguments: Arguments,
+    /// That of the thread that dispatches.
+    scratch: Scratch,
+    pool: Pool<Scratch>,
+    watchdog: Watchdog,
+}
+
+impl Jit {
+    pub(crate) fn new(options: CpuOptions) -> Result<Self> {
+        let isa = Isa::choose(options.isa)?;
+        let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
+        let threads = threads.map_or(1, NonZeroUsize::get);
+        let info = DeviceInfo {
+            name: isa.to_string(),
+            driver: format!("{threads} thread{}", if threads == 1 { "" } else { "s" }),
+            is_software: false,
+            limits: Limits::DIRECT3D,
+            features: Features {
+                doubles: true,
+                int64: true,
+                int64_atomics: true,
+                float16: true,
+                int16: true,
+                waves: true,
+                timestamps: true,
+                precise: true,
+            },
+        };
+        let workspace = Mutex::new(Workspace {
+            arguments: Arguments::default(),
+            scratch: Scratch::default(),
+            pool: Pool::new(threads - 1),
+            watchdog: Watchdog::default(),
+        });
+        let (guard_pages, compile_nanoseconds) = (options.guard_pages, AtomicU64::new(0));
+        Ok(Self { info, isa, guard_pages, compile_nanoseconds, workspace })
+    }
+
+    pub fn isa(&self) -> Isa {
+        self.isa
+    }
+
+    fn specialise(&self, kernel: &Kernel, key: &Key) -> Result<Arc<Specialisation>> {
+        kernel.cached(key).map(Ok).unwrap_or_else(|| {
+            let start = Instant::now();
+            let compiled = kernel.specialise(key);
+            let elapsed = start.elapsed().as_nanos() as u64;
+            self.compile_nanoseconds.fetch_add(elapsed, Ordering::Relaxed);
+            compiled
+        })
+    }
+}
+
+impl Executor for Jit {
+    type Memory = Memory;
+    type Kernel = Kernel;
+
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, size: usize) -> Result<Memory> {
+        Memory::zeroed(size, self.guard_pages)
+    }
+
+    fn compile(&self, module: Arc<Module>, options: &KernelOptions) -> Result<Kernel> {
+        let kernel = Kernel::new(options.wave_size_for(&module)?, module, self.isa);
+        if let Some(key) = kernel.only_key() {
+            self.specialise(&kernel, key)?;
+        }
+        Ok(kernel)
+    }
+
+    fn dispatch(&self, kernel: &Kernel, dispatch: Dispatch<'_, Memory>) -> Result<()> {
+        let Dispatch { groups, timeout, bindings, memories } = dispatch;
+        let code = match kernel.only_key() {
+            Some(key) => self.specialise(kernel, key)?,
+            None => self.specialise(kernel, &Key::emulating_all(&kernel.module, bindings))?,
+        };
+        let Workspace { arguments, scratch, pool, watchdog } = &mut *lock(&self.workspace);
+        let filled = arguments.fill(&kernel.module, &code, bindings, memories, watchdog.flag());
+        let job = schedule::Job::new(&code, filled, groups, watchdog.flag(), self.guard_pages);
+        let Some(timeout) = timeout else { return job.run(pool, scratch) };
+        watchdog.watch(timeout, || job.run(pool, scratch))?.ok_or(Error::Timeout(timeout))?
+    }
+
+    fn compile_time(&self) -> Duration {
+        Duration::from_nanos(self.compile_nanoseconds.load(Ordering::Relaxed))
+    }
+}
+
+/// Ignores poison: nothing here is left half changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,75 @@
+//! The shape of a function: positions, predecessors and loops.
+
+use std::ops::{Range, RangeInclusive};
+
+use smallvec::SmallVec;
+
+use crate::x86::mir::Function;
+
+/// A point in the order of the code. A block has one for its parameters, one for each instruction
+/// and one for its end.
+pub(super) type Position = u32;
+
+pub(in crate::x86) struct Flow {
+    /// Where each block starts, and then where the last one stops.
+    pub(super) starts: Vec<Position>,
+    pub predecessors: Vec<SmallVec<[usize; 2]>>,
+    pub loops: Vec<Loop>,
+    /// For each block, the innermost loop around it.
+    pub innermost: Vec<Option<usize>>,
+}
+
+pub(in crate::x86) struct Loop {
+    /// From the header to the last block that jumps back.
+    pub blocks: RangeInclusive<usize>,
+    pub(super) positions: Range<Position>,
+    parent: Option<usize>,
+    pub has_inner_loops: bool,
+}
+
+impl Flow {
+    pub fn new(function: &Function) -> Self {
+        let count = function.blocks.len();
+        let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); count];
+        let mut starts = vec![0];
+        for (index, block) in function.blocks.iter().enumerate() {
+            block.end.successors().for_each(|successor| predecessors[successor].push(index));
+            starts.push(starts[index] + block.instructions.len() as Position + 2);
+        }
+        let (mut loops, mut innermost) = (Vec::<Loop>::new(), Vec::with_capacity(count));
+        let mut current: Option<usize> = None;
+        for block in 0..count {
+            while let Some(left) = current.filter(|&open| !loops[open].blocks.contains(&block)) {
+                current = loops[left].parent;
+            }
+            if let Some(&last) = predecessors[block].last().filter(|&&last| last >= block) {
+                if let Some(parent) = current {
+                    assert!(loops[parent].blocks.contains(&last), "loops nest");
+                    loops[parent].has_inner_loops = true;
+                }
+                let (blocks, positions) = (block..=last, starts[block]..starts[last + 1]);
+                loops.push(Loop { blocks, positions, parent: current, has_inner_loops: false });
+                current = Some(loops.len() - 1);
+            } else if let Some(open) = current {
+                let is_inside = |block| loops[open].blocks.contains(block);
+                assert!(predecessors[block].iter().all(is_inside), "a loop has one way in");
+            }
+            innermost.push(current);
+        }
+        Self { starts, predecessors, loops, innermost }
+    }
+
+    /// The loops around a block, innermost first.
+    pub(super) fn loops_around(&self, block: usize) -> impl Iterator<Item = &Loop> {
+        std::iter::successors(self.innermost[block], |&inner| self.loops[inner].parent)
+            .map(|index| &self.loops[index])
+    }
+
+    pub fn loop_headed_by(&self, block: usize) -> Option<&Loop> {
+        self.loops_around(block).next().filter(|found| *found.blocks.start() == block)
+    }
+
+    pub(super) fn forward_predecessors(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.predecessors[block].iter().copied().filter(move |&from| from < block)
+    }
+}

@@ -1,0 +1,126 @@
+//! Gives the values that are spilled their homes in the frame.
+//!
+//! The arguments and parameters through which one variable flows form a web. Its members share a
+//! slot wherever they are not live together, so that a variable in memory needs no copying.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::flow::Position;
+use super::liveness::Liveness;
+use crate::x86::mir::{Bank, Function, Value, frame};
+
+pub(in crate::x86) struct Slots {
+    /// For each spilled value, its slot among those of its size.
+    numbers: Vec<u32>,
+    vector_slots: u32,
+    small_slots: u32,
+    vector_bytes: u32,
+    pub spilled_values: u32,
+}
+
+/// The size of a slot for a general or mask register.
+const SMALL: u32 = 8;
+
+/// The slots of one size.
+#[derive(Default)]
+struct Pool {
+    /// Each with the position from which it is free again.
+    slots: BinaryHeap<Reverse<(Position, u32)>>,
+}
+
+impl Pool {
+    fn take(&mut self, start: Position, end: Position) -> u32 {
+        let slot = match self.slots.peek() {
+            Some(&Reverse((free, slot))) if free < start => {
+                self.slots.pop();
+                slot
+            }
+            _ => self.slots.len() as u32,
+        };
+        self.slots.push(Reverse((end, slot)));
+        slot
+    }
+}
+
+#[derive(Default)]
+struct Web {
+    end: Position,
+    slot: Option<u32>,
+    /// The members in that slot that may still be live.
+    tenants: SmallVec<[Value; 4]>,
+}
+
+impl Slots {
+    pub(super) fn assign(
+        function: &Function,
+        liveness: &Liveness,
+        has_slot: &[bool],
+        feeds: &[Option<Value>],
+    ) -> Self {
+        let values = || (0..has_slot.len()).map(Value::new);
+        let mut parents: Vec<_> = values().collect();
+        for (argument, parameter) in values().zip(feeds) {
+            if let Some(parameter) = *parameter {
+                let (child, parent) = (root(&mut parents, argument), root(&mut parents, parameter));
+                parents[child] = parent;
+            }
+        }
+        let spilled: Vec<_> = values().filter(|value| has_slot[value.index()]).collect();
+        let mut webs = FxHashMap::<Value, Web>::default();
+        for &value in &spilled {
+            let web = webs.entry(root(&mut parents, value)).or_default();
+            web.end = web.end.max(liveness.end(value));
+        }
+        let (mut vectors, mut small) = (Pool::default(), Pool::default());
+        let mut numbers = vec![0; has_slot.len()];
+        for &value in &spilled {
+            let pool =
+                if function.banks[value] == Bank::Vector { &mut vectors } else { &mut small };
+            let web = webs.entry(root(&mut parents, value)).or_default();
+            let start = liveness.definitions[value];
+            web.tenants.retain(|tenant| liveness.end(*tenant) > start);
+            // Of two values in SSA form that are live together, one is live where the other starts.
+            numbers[value] = if web.tenants.iter().any(|&it| liveness.is_live_after(it, start)) {
+                pool.take(start, liveness.end(value))
+            } else {
+                web.tenants.push(value);
+                *web.slot.get_or_insert_with(|| pool.take(start, web.end))
+            };
+        }
+        Self {
+            numbers,
+            vector_slots: vectors.slots.len() as u32,
+            small_slots: small.slots.len() as u32,
+            vector_bytes: function.vector_bytes.into(),
+            spilled_values: spilled.len() as u32,
+        }
+    }
+
+    /// From the scratch pointer. Vectors come first, where EVEX reaches them with one byte.
+    pub fn displacement(&self, value: Value, bank: Bank) -> i32 {
+        let count = self.numbers[value] + 1;
+        let depth = match bank {
+            Bank::Vector => count * self.vector_bytes,
+            _ => self.vector_slots * self.vector_bytes + count * SMALL,
+        };
+        frame::STAGE - depth as i32
+    }
+
+    /// The size of the whole frame: a multiple of 64.
+    pub fn frame_bytes(&self) -> u32 {
+        let slots = self.vector_slots * self.vector_bytes + self.small_slots * SMALL;
+        frame::STAGE.unsigned_abs() + slots.next_multiple_of(64)
+    }
+}
+
+fn root(parents: &mut Vec<Value>, mut value: Value) -> Value {
+    while parents[value] != value {
+        parents[value] = parents[parents[value]];
+        value = parents[value];
+    }
+    value
+}

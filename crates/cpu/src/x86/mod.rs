@@ -1,0 +1,41 @@
+//! The code generator for x86-64 with AVX2 or AVX-512.
+//!
+//! Kernels follow the System V convention on every system. They call nothing and keep their frame
+//! below the scratch memory, so they need no stack probes.
+
+mod allocate;
+mod emit;
+mod encode;
+#[cfg(feature = "disassembly")]
+mod listing;
+mod mir;
+mod moves;
+mod opcode;
+mod select;
+
+use self::allocate::Flow;
+use crate::code::{Details, MachineCode};
+use crate::vector;
+
+/// Uses AVX-512 for 16 lanes and AVX2 for 8. `flushes` says whether denormals will be flushed.
+pub(crate) fn generate(
+    source: &vector::Function,
+    lanes: u32,
+    flushes: bool,
+    details: Option<&mut Details>,
+) -> MachineCode {
+    let function = select::select(source, lanes, flushes);
+    let flow = Flow::new(&function);
+    let allocation = allocate::allocate(&function, &flow);
+    let code = emit::emit(&function, &flow, &allocation);
+    if let Some(details) = details {
+        details.live_vectors = Some(allocate::live_vectors(&function, &flow));
+        details.spilled_values = Some(allocation.slots.spilled_values);
+        details.spill_bytes = code.frame_bytes - mir::frame::STAGE.unsigned_abs();
+        #[cfg(feature = "disassembly")]
+        {
+            details.listing = listing::disassemble(&code);
+        }
+    }
+    code
+}

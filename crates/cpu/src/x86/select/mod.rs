@@ -1,0 +1,269 @@
+//! Instruction selection: one forward pass from the vector IR to machine instructions.
+//!
+//! An instruction absorbs the one that defines its operand by looking it up and repeating its work,
+//! as a memory operand or under a mask. Whatever is left unused is swept away at the end.
+
+mod arithmetic;
+mod atomic;
+mod builder;
+mod gather;
+mod mask;
+mod memory;
+mod scalar;
+mod shuffle;
+
+use self::builder::{Builder, Label};
+use super::mir::{self, Address, Bank, Inst, Rm, Value, frame};
+use super::opcode::*;
+use crate::vector::{self, Class, End, Instruction, Op, Reg, Test};
+
+/// Beyond this many instructions, code is kept small rather than unrolled over the lanes.
+const LARGE_FUNCTION: usize = 20_000;
+
+pub(super) fn select(source: &vector::Function, lanes: u32, flushes: bool) -> mir::Function {
+    let mut uses = vec![0u8; source.classes.len()];
+    let mut count = |reg: &Reg| uses[reg.index()] = uses[reg.index()].saturating_add(1);
+    let mut size = 0;
+    for block in &source.blocks {
+        size += block.instructions.len();
+        block.instructions.iter().flat_map(|inst| &inst.operands).for_each(&mut count);
+        match &block.end {
+            End::Jump { arguments, .. } => arguments.iter().for_each(&mut count),
+            End::Branch { test: Test::Compare(_, a, b), .. } => {
+                [a, b].into_iter().for_each(&mut count);
+            }
+            End::Branch { test: Test::Any(mask), .. } => count(mask),
+            End::Return => {}
+        }
+    }
+    let mut selector = Selector {
+        source,
+        code: Builder::new(lanes as u8 * 4, source.blocks.len(), 2 * size),
+        values: vec![Value::SCRATCH; source.classes.len()],
+        uses,
+        lanes,
+        avx512: lanes == 16,
+        flushes,
+        is_large: size > LARGE_FUNCTION,
+    };
+    for (index, block) in source.blocks.iter().enumerate() {
+        selector.block(index, block);
+    }
+    selector.code.finish()
+}
+
+struct Selector<'a> {
+    source: &'a vector::Function,
+    code: Builder,
+    /// What each register of the source has become.
+    values: Vec<Value>,
+    /// How often each register of the source is used, up to 255.
+    uses: Vec<u8>,
+    lanes: u32,
+    avx512: bool,
+    /// Whether the processor flushes denormals.
+    flushes: bool,
+    is_large: bool,
+}
+
+impl Selector<'_> {
+    fn block(&mut self, index: usize, block: &vector::Block) {
+        self.code.begin(Label(index), block.cold);
+        if index == 0 {
+            self.values[block.parameters[0].index()] = Value::ARGUMENTS;
+            let zero = self.code.splat(0);
+            self.store_vector(Address::new(Value::SCRATCH, frame::ZEROS), zero);
+        } else {
+            for &parameter in &block.parameters {
+                self.values[parameter.index()] = self.code.parameter(self.bank(parameter));
+            }
+        }
+        for instruction in &block.instructions {
+            self.instruction(instruction);
+        }
+        match block.end {
+            End::Jump { target, ref arguments } => {
+                let arguments: Vec<_> = arguments.iter().map(|&reg| self.value(reg)).collect();
+                self.code.jump(Label(target), arguments);
+            }
+            End::Branch { test, taken, otherwise } => {
+                let condition = match test {
+                    Test::Compare(condition, a, b) => self.compare_scalars(condition, a, b),
+                    Test::Any(mask) => self.test_any(mask),
+                };
+                self.code.branch(condition, Label(taken), Label(otherwise));
+            }
+            End::Return => {}
+        }
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Instruction { op, ref operands, ref results } = *instruction;
+        let class = results.first().map(|result| self.source.classes[result.index()]);
+        let is_scalar = class == Some(Class::Scalar);
+        let result = match op {
+            Op::Constant(bits) if class == Some(Class::Mask) => self.mask_constant(bits),
+            Op::Constant(word) => self.code.constant(self.bank(results[0]), word),
+            Op::Lanes(pattern) => {
+                self.code.lanes(|lane| self.source.patterns[pattern as usize][lane as usize])
+            }
+            Op::Int(op) if is_scalar => self.scalar_int(op, operands[0], operands[1]),
+            Op::Int(op) if class == Some(Class::Mask) => self.logic(op, operands[0], operands[1]),
+            Op::Int(op) => self.vector_int(op, operands[0], operands[1]),
+            Op::CountBits if is_scalar => self.scalar_unary(POPCNT, operands[0]),
+            Op::LeadingZeros if is_scalar => self.scalar_unary(LZCNT, operands[0]),
+            Op::CountBits => self.folded_unary(VPOPCNTD, operands[0]),
+            Op::LeadingZeros => self.folded_unary(VPLZCNTD, operands[0]),
+            Op::CompareInt(condition) => self.compare_ints(condition, operands[0], operands[1]),
+            Op::Float(op) => self.float(op, operands[0], operands[1]),
+            Op::FloatUnary(op) => self.float_unary(op, operands[0]),
+            Op::Fma { negate_product, negate_addend } => {
+                self.folded_fma(arithmetic::fma_opcode(negate_product, negate_addend), operands)
+            }
+            Op::CompareFloat(condition) => self.compare_floats(condition, operands[0], operands[1]),
+            Op::Double(op) => self.double(op, operands),
+            Op::Select => self.select(operands[0], operands[1], operands[2]),
+            Op::SelectScalar(condition) => self.select_scalar(condition, operands),
+            Op::Splat => self.splat_scalar(operands[0]),
+            Op::Extract { lane } => self.extract(self.value(operands[0]), lane),
+            Op::MaskBits => self.mask_bits(self.value(operands[0])),
+            Op::Shuffle(pattern) => {
+                let pattern = &self.source.patterns[pattern as usize];
+                self.shuffle(self.value(operands[0]), self.value(operands[1]), pattern)
+            }
+            Op::Permute => self.folded(VPERMD, operands[1], operands[0]),
+            Op::Offset { scale } => self.offset(operands[0], operands[1], scale),
+            Op::LoadScalar { displacement, size } => {
+                let address = self.address(operands[0], displacement);
+                self.load_scalar(address, size, !is_scalar)
+            }
+            Op::StoreScalar { displacement, size } => {
+                let address = self.address(operands[0], displacement);
+                return self.store_scalar(address, size, self.value(operands[1]));
+            }
+            Op::LoadSplat { displacement } => {
+                let address = self.address(operands[0], displacement);
+                self.unary(VBROADCASTSS, address)
+            }
+            Op::Load { displacement, size, pointers } => {
+                let (pointers, mask) = operands.split_at(pointers.into());
+                self.load(pointers, displacement, size, self.optional_mask(mask))
+            }
+            Op::Store { displacement, size, pointers } => {
+                let (pointers, rest) = operands.split_at(pointers.into());
+                let (data, mask) = (self.value(rest[0]), self.optional_mask(&rest[1..]));
+                return self.store(pointers, displacement, size, data, mask);
+            }
+            Op::Gather { displacement, scale, size } => {
+                let places = self.places(operands, displacement, scale, &operands[2..]);
+                let words = self.gather(places, size, results.len());
+                return self.bind(results, &words);
+            }
+            Op::Scatter { displacement, scale, size, items } => {
+                let (data, mask) = operands[2..].split_at(items.into());
+                let data: gather::Words = data.iter().map(|&reg| self.value(reg)).collect();
+                return self.scatter(self.places(operands, displacement, scale, mask), size, &data);
+            }
+            Op::Atomic { op, displacement, scale, wide, shared } => {
+                let (data, mask) = operands[2..].split_at(operands.len() - 3);
+                let places = self.places(operands, displacement, scale, mask);
+                let atomic = atomic::Atomic { op, wide, shared, has_result: !results.is_empty() };
+                let prior = self.atomic_lanes(atomic, places, data);
+                return self.bind(results, &prior);
+            }
+            Op::AtomicScalar { op, displacement, shared } => {
+                let has_result = results.iter().any(|result| self.uses[result.index()] > 0);
+                let atomic = atomic::Atomic { op, wide: false, shared, has_result };
+                let address = self.address(operands[0], displacement);
+                let prior = self.atomic(atomic, address, self.value(operands[1]), None);
+                return self.bind(results, prior.as_slice());
+            }
+            Op::Fence => {
+                // Any locked instruction is a full fence, and a quicker one than `mfence`.
+                let dump = Address::new(Value::SCRATCH, frame::DUMP);
+                return self.code.effect(Inst::unary(OR_IMMEDIATE.with(LOCK), dump).word(0));
+            }
+        };
+        self.bind(results, &[result]);
+    }
+
+    fn bind(&mut self, results: &[Reg], values: &[Value]) {
+        for (result, &value) in results.iter().zip(values) {
+            self.values[result.index()] = value;
+        }
+    }
+
+    fn value(&self, reg: Reg) -> Value {
+        self.values[reg.index()]
+    }
+
+    fn word(&self, reg: Reg) -> Option<u32> {
+        self.code.word(self.value(reg))
+    }
+
+    fn bank(&self, reg: Reg) -> Bank {
+        match self.source.classes[reg.index()] {
+            Class::Scalar | Class::Pointer => Bank::General,
+            Class::Vector => Bank::Vector,
+            Class::Mask => self.mask_bank(),
+        }
+    }
+
+    /// The instruction that defines a register, if its one use may take over the work.
+    fn absorbable(&self, reg: Reg) -> Option<Inst> {
+        (self.uses[reg.index()] == 1).then(|| self.code.repeatable(self.value(reg)))?
+    }
+
+    /// A register as the `rm` operand of an opcode: in memory, if it was only loaded for this.
+    fn operand(&self, opcode: Opcode, reg: Reg) -> Rm {
+        if let Some(Inst { opcode: load, rm: Rm::Memory(address), mask: None, .. }) =
+            self.absorbable(reg)
+        {
+            if load == VMOVUPS || load == MOV {
+                return Rm::Memory(address);
+            } else if load == VBROADCASTSS && self.avx512 && opcode.has(WORDWISE) {
+                return Rm::Broadcast(address);
+            }
+        }
+        Rm::Register(self.value(reg))
+    }
+
+    /// Whether a register is best given as the `rm` operand.
+    fn prefers_rm(&self, opcode: Opcode, reg: Reg) -> bool {
+        self.code.is_constant(self.value(reg))
+            || !matches!(self.operand(opcode, reg), Rm::Register(_))
+    }
+
+    /// An instruction on two registers, with a load folded in if there is one.
+    fn with_operands(&self, opcode: Opcode, mut a: Reg, mut b: Reg) -> Inst {
+        if opcode.has(COMMUTES) && self.prefers_rm(opcode, a) && !self.prefers_rm(opcode, b) {
+            (a, b) = (b, a);
+        }
+        Inst::binary(opcode, self.value(a), self.operand(opcode, b))
+    }
+
+    fn folded(&mut self, opcode: Opcode, a: Reg, b: Reg) -> Value {
+        self.code.vector(self.with_operands(opcode, a, b))
+    }
+
+    fn folded_unary(&mut self, opcode: Opcode, a: Reg) -> Value {
+        self.unary(opcode, self.operand(opcode, a))
+    }
+
+    fn unary(&mut self, opcode: Opcode, a: impl Into<Rm>) -> Value {
+        self.code.vector(Inst::unary(opcode, a))
+    }
+
+    fn binary(&mut self, opcode: Opcode, a: Value, b: impl Into<Rm>) -> Value {
+        self.code.vector(Inst::binary(opcode, a, b))
+    }
+
+    fn with_constant(&mut self, opcode: Opcode, a: Value, word: u32) -> Value {
+        let constant = self.code.splat(word);
+        self.binary(opcode, a, constant)
+    }
+
+    fn store_vector(&mut self, address: Address, data: Value) {
+        self.code.effect(Inst::binary(VMOVUPS_STORE, data, address));
+    }
+}
