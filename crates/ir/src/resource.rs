@@ -25,6 +25,7 @@ impl Resource {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ResourceKind {
+    /// A `cbuffer` or, in a `t` register, a `tbuffer`. Devices treat the two alike.
     Constants {
         /// A struct, laid out by the packing rules of a `cbuffer`.
         layout: Layout,

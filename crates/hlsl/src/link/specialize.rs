@@ -63,7 +63,8 @@ pub fn specialize(
         };
         let (entry, exports) = pass.run(entry, exports)?;
         if !pass.is_stale {
-            if let Some(span) = pass.unassigned {
+            // A refused assignment has been told of already.
+            if let Some(span) = pass.unassigned.filter(|_| !pass.lowerer.has_errors()) {
                 return Err(pass.lowerer.error(
                     span,
                     "this uses a resource variable to which no resource is assigned",
@@ -338,7 +339,7 @@ impl Pass<'_, '_> {
             }
             &StatementKind::Declare(variable) if self.lowerer.usage(variable).is_set_once() => {}
             StatementKind::Store { place, value }
-                if place.indices.is_empty() && self.lowerer.usage(place.variable).is_set_once() =>
+                if self.lowerer.usage(place.variable).is_set_once() =>
             {
                 let value = self.value(frame, *value);
                 frame.known.insert(place.variable, value);
@@ -468,8 +469,8 @@ impl Pass<'_, '_> {
                     component.map_or(whole, |component| self.code.extract_at(whole, component))
                 );
             }
-            Expression::Load(Place { variable, ref indices, .. }) => {
-                if indices.is_empty() && self.lowerer.usage(variable).is_set_once() {
+            Expression::Load(Place { variable, .. }) => {
+                if self.lowerer.usage(variable).is_set_once() {
                     // Read before its one store, which the checker should get to see.
                     let variable = self.variable(variable);
                     self.code.push(StatementKind::Declare(variable));

@@ -185,6 +185,7 @@ impl<'a> Lowerer<'a> {
         let Some(mut picks) = picks.filter(fits) else {
             return Err(self.error(name.span, format!("`{ty}` has no member or swizzle `{text}`")));
         };
+        let whole = whole.settled();
         let repeats = (1..picks.len()).any(|position| picks[..position].contains(&picks[position]));
         let read_only = whole.read_only.or(repeats.then_some("a swizzle that repeats a component"));
         let (part, span) = (Numeric::vector(ty.base, picks.len() as u8).into(), whole.span);
@@ -307,7 +308,7 @@ impl<'a> Lowerer<'a> {
                     &index,
                     if ty.is_matrix() { ty.rows() } else { ty.columns() }.into(),
                 )?;
-                Ok(self.subscript(&base, ty, index))
+                Ok(self.subscript(&base.settled(), ty, index))
             }
             (Type::Struct(_), _) => self.call_operator("[]", vec![base, index], span),
             (_, Some(Object::Texels(texels))) => self.texel(&base, texels, &index, None, span),
@@ -371,7 +372,8 @@ impl<'a> Lowerer<'a> {
         }
         let has_levels = !texels.writable && texels.dimension != Dimension::Buffer;
         if level.is_some() && !has_levels {
-            return Err(self.mismatch(texture, "a read-only texture"));
+            let message = "only a read-only texture has mips or samples to choose from";
+            return Err(self.refuse(span, message));
         }
         let (_, resource) = self.load_object(texture)?;
         let coordinate = self

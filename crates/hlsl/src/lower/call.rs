@@ -474,7 +474,9 @@ impl<'a> Lowerer<'a> {
         let mut inputs = Vec::with_capacity(arguments.len());
         for (position, (parameter, argument)) in parameters.iter().zip(&mut arguments).enumerate() {
             if parameter.is_out {
-                if let Some(reason) = argument.read_only {
+                // `inout RWBuffer<T>` is how people say that they will write to the buffer.
+                let is_resource = parameter.is_in && matches!(argument.ty, Type::Object(_));
+                if let Some(reason) = argument.read_only.filter(|_| !is_resource) {
                     return Err(self.error(
                         argument.span,
                         format!("this cannot be an `out` argument: it is {reason}"),
@@ -539,7 +541,9 @@ impl<'a> Lowerer<'a> {
                 _ => {
                     let value =
                         self.unpack(parameter.ty, carriers[position], &mut results, argument.span)?;
-                    self.assign(argument, &value)?;
+                    if argument.read_only.is_none() {
+                        self.assign(argument, &value)?;
+                    }
                 }
             }
         }

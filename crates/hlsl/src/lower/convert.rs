@@ -80,6 +80,9 @@ impl Lowerer<'_> {
             (Type::Enum(_), Type::Numeric(to)) => {
                 return Some(numeric_cost(self.types.numeric(from)?, to)? + PROMOTION);
             }
+            (Type::Numeric(from), Type::Enum(_)) if from.count() == 1 && !from.base.is_float() => {
+                return Some(TRUNCATION);
+            }
             (Type::Object(from), Type::Object(to)) => {
                 return object_cost(self.types.objects[from], self.types.objects[to]);
             }
@@ -105,7 +108,7 @@ impl Lowerer<'_> {
         let may_rearrange = match self.dialect {
             Dialect::Fxc => from.is_aggregate() || to.is_aggregate(),
             Dialect::Hlsl2018 => from.is_aggregate() && to.is_aggregate(),
-            Dialect::Hlsl2021 => false,
+            Dialect::Hlsl2021 => matches!((from, to), (Type::Array(_), Type::Array(_))),
         };
         let fits = source.scalars == target.scalars && !source.has_objects && !target.has_objects;
         (may_rearrange && fits && source.scalars > 0).then_some(TRUNCATION)
@@ -143,8 +146,8 @@ impl Lowerer<'_> {
 
     fn cannot_convert(&mut self, operand: &Operand, to: Type, verb: &str) -> Stop {
         for ty in [operand.ty, to] {
-            if let Some(Object::Unsupported(feature)) = self.types.as_object(ty) {
-                return self.refuse(operand.span, feature.refusal());
+            if let Err(stop) = self.require_supported(ty, operand.span) {
+                return stop;
             }
         }
         let (from, to) = (self.types.name(operand.ty), self.types.name(to));
@@ -221,6 +224,7 @@ impl Lowerer<'_> {
         if let Some(base) = self.as_base(operand, to) {
             return Ok(base);
         }
+        self.require_supported(to, span)?;
         match (self.types.as_object(operand.ty), to) {
             (_, Type::Void) => return Ok(Operand::void(span)),
             (Some(Object::Unsupported(feature)), _) => {

@@ -13,7 +13,7 @@ use crate::types::{Base, Feature, Numeric, Packing, Type};
 pub fn unsupported_name(name: &str) -> Option<Feature> {
     const RAY_PREFIXES: [&str; 6] =
         ["RAY_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_", "DispatchRays", "RAYTRACING_"];
-    const RAY_FUNCTIONS: [&str; 22] = [
+    const RAY_FUNCTIONS: [&str; 23] = [
         "TraceRay",
         "ReportHit",
         "CallShader",
@@ -34,6 +34,7 @@ pub fn unsupported_name(name: &str) -> Option<Feature> {
         "ObjectToWorld",
         "ObjectToWorld3x4",
         "ObjectToWorld4x3",
+        "WorldToObject",
         "WorldToObject3x4",
         "WorldToObject4x3",
     ];

@@ -19,8 +19,8 @@ use super::scope::{Entity, Role, ScopeId, ScopeKind};
 use super::{BufferPlace, Location, Lowered, Lowerer, Operand, Stop, Usage};
 use crate::code::{HANDLE, handle_of, resource_of};
 use crate::limits;
-use crate::syntax::ast::{self, Expr, Modifiers, Name};
-use crate::types::{Packing, Type};
+use crate::syntax::ast::{self, Expr, Modifiers, Name, TypeKind};
+use crate::types::{Feature, Object, Packing, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub(super) usize);
@@ -100,6 +100,14 @@ pub struct Exit {
     result_carrier: Option<Handle<Variable>>,
     outputs: Vec<Operand>,
     has_returned: bool,
+}
+
+/// Whether two definitions are overloads to DXC, although their types are one here: `half` and
+/// `min16float` with 16-bit types on, or `uint` and a packed type. The first is then used for both.
+fn differs_in_spelling(first: &ast::Function, second: &ast::Function) -> bool {
+    first.parameters.iter().zip(&second.parameters).any(|pair| {
+        matches!((&pair.0.ty.kind, &pair.1.ty.kind), (TypeKind::Numeric(a, _), TypeKind::Numeric(b, _)) if a != b)
+    })
 }
 
 impl<'a> Lowerer<'a> {
@@ -213,6 +221,9 @@ impl<'a> Lowerer<'a> {
         let (horizon, here) = (self.horizon_here(), self.frame.scope);
         let earlier = &mut self.functions[id.0];
         let is_second_body = earlier.written.body.is_some() && written.body.is_some();
+        if is_second_body && differs_in_spelling(earlier.written, written) {
+            return Ok(true);
+        }
         if is_second_body || earlier.result != result {
             let fault = if is_second_body {
                 "is already defined"
@@ -241,7 +252,12 @@ impl<'a> Lowerer<'a> {
             written.parameters.iter().map(|ast::Parameter { ty: written, declarator }| {
                 self.check_work()?;
                 let common = self.resolve_type(written)?;
-                let ty = self.array_type(common.ty, &declarator.dimensions)?;
+                let is_unbounded =
+                    declarator.dimensions.first().is_some_and(|first| first.length.is_none());
+                let ty = match is_unbounded && self.types.bulk(common.ty).has_objects {
+                    true => self.types.object(Object::Unsupported(Feature::UnboundedArrays)),
+                    false => self.array_type(common.ty, &declarator.dimensions)?,
+                };
                 if ty == Type::Void {
                     return Err(self.error(written.span, "a parameter cannot be `void`"));
                 }

@@ -180,6 +180,7 @@ impl<'a> Lowerer<'a> {
     fn build_exactly(&mut self, ty: Type, pieces: Pieces, span: Span) -> Lowered<Operand> {
         let (needed, given) = (self.types.bulk(ty).scalars, pieces.count);
         if needed != given {
+            self.require_supported(ty, span)?;
             let name = self.types.name(ty);
             return Err(
                 self.error(span, format!("`{name}` takes {needed} values, but this gives {given}"))

@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
         let [Expr { kind: ExprKind::String(format), span: format_span }, arguments @ ..] =
             arguments
         else {
-            return Err(self.error(
+            return Err(self.refuse(
                 arguments.first().map_or(span, |first| first.span),
                 "expected a format in quotes",
             ));

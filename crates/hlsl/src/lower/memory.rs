@@ -72,7 +72,8 @@ impl Lowerer<'_> {
     pub(super) fn store_leaf(&mut self, place: ir::Place, value: Value) {
         let block = self.frame.block;
         let usage = self.usage_mut(place.variable);
-        let is_simple = usage.declared_in == Some(block) && place.component.is_none();
+        let is_whole = place.indices.is_empty() && place.component.is_none();
+        let is_simple = is_whole && usage.declared_in == Some(block);
         usage.stores = usage.stores.saturating_add(if is_simple { 1 } else { Usage::MANY });
         if usage.precise {
             self.code.draft.values[value].precise = true;

@@ -70,6 +70,11 @@ impl Operand {
         Self::place(ty, Location::Variables(Variables::whole(first)), span)
     }
 
+    /// The kept value if there is one, so that `(a = b).x` does not read shared memory again.
+    pub fn settled(self) -> Self {
+        self.snapshot.map(|value| value.at(self.span)).unwrap_or(self)
+    }
+
     /// A member, element or component of this.
     pub fn part(&self, ty: Type, location: Location) -> Self {
         Self { ty, location, read_only: self.read_only, snapshot: None, span: self.span }

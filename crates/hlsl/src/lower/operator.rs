@@ -82,7 +82,7 @@ impl<'a> Lowerer<'a> {
         if let Some(step) = step {
             let one = self.scalar(Base::LiteralInt, 1, span);
             let stepped = self.arithmetic(step, &value.at(operand.span), &one, span)?;
-            let new = self.assign(&operand, &stepped.at(span))?;
+            let new = self.assigned(operand, &stepped.at(span))?;
             let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
             return Ok(if is_postfix { value.at(span) } else { new });
         }
@@ -199,7 +199,18 @@ impl<'a> Lowerer<'a> {
             self.require_writable(&target)?;
             value = self.apply(op, target.clone(), value, span)?;
         }
-        self.assign(&target, &value)
+        self.assigned(target, &value)
+    }
+
+    /// Assigns, and yields the place, which need not be read again for its value.
+    fn assigned(&mut self, target: Operand, value: &Operand) -> Lowered<Operand> {
+        let stored = self.assign(&target, value)?;
+        Ok(match (&stored.location, &target.location) {
+            // A bit field keeps only some of the bits.
+            (Location::Computed(_), Location::Bits(..)) => Operand { snapshot: None, ..target },
+            (&Location::Computed(value), _) => Operand { snapshot: Some(value), ..target },
+            _ => stored,
+        })
     }
 
     fn impact(&self, block: &Block) -> Impact {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Lowerer, Operand};
 use crate::limits;
-use crate::types::Object;
+use crate::types::{Object, Type};
 
 /// The statement or declaration at hand is given up. The reason has been recorded.
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +50,19 @@ impl Lowerer<'_> {
 
     /// "expected `expected`, found the operand's type"
     pub fn mismatch(&mut self, operand: &Operand, expected: &str) -> Stop {
-        if let Some(Object::Unsupported(feature)) = self.types.as_object(operand.ty) {
-            return self.refuse(operand.span, feature.refusal());
+        if let Err(stop) = self.require_supported(operand.ty, operand.span) {
+            return stop;
         }
         let found = self.types.name(operand.ty);
         self.error(operand.span, format!("expected {expected}, found `{found}`"))
+    }
+
+    /// Refuses to look inside a type that is out of scope.
+    pub(super) fn require_supported(&mut self, ty: Type, span: Span) -> Lowered<()> {
+        match self.types.as_object(self.types.innermost(ty)) {
+            Some(Object::Unsupported(feature)) => Err(self.refuse(span, feature.refusal())),
+            _ => Ok(()),
+        }
     }
 
     /// Gives up the statement, which is an error only if the entry point reaches it.

@@ -437,7 +437,7 @@ impl<'a> Lowerer<'a> {
 
 fn constants_kind(layout: Layout, mut defaults: Vec<u8>) -> ResourceKind {
     // A buffer past the limit is refused if it is used.
-    let size = layout.size.clamp(1, limits::CONSTANT_BUFFER_BYTES);
+    let size = layout.size.min(limits::CONSTANT_BUFFER_BYTES);
     defaults.resize(size.next_multiple_of(ROW_BYTES) as usize, 0);
     ResourceKind::Constants { layout, defaults }
 }

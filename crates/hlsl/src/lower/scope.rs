@@ -13,7 +13,7 @@ use super::type_name::Qualified;
 use super::{Lowered, Lowerer, Operand, Stop};
 use crate::syntax::Symbol;
 use crate::syntax::ast::{Name, Path, Segment};
-use crate::types::Type;
+use crate::types::{Feature, Type};
 
 /// The default is the global scope.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -306,6 +306,9 @@ impl<'a> Lowerer<'a> {
         let mut scope = is_global.then(ScopeId::default);
         for segment in qualifiers {
             let Some(entity) = self.find_segment(scope, segment, Role::Type)? else {
+                if self.text(segment.name.symbol) == "vk" {
+                    return Err(self.refuse(segment.name.span, Feature::VulkanExtensions.refusal()));
+                }
                 return Err(self.unknown_name(
                     scope,
                     segment.name,

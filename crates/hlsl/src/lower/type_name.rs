@@ -85,7 +85,16 @@ fn unsupported_type(name: &str) -> Option<Feature> {
         | "BuiltInTriangleIntersectionAttributes"
         | "RAY_FLAG"
         | "COMMITTED_STATUS"
-        | "CANDIDATE_TYPE" => Feature::RayQueries,
+        | "CANDIDATE_TYPE"
+        | "GlobalRootSignature"
+        | "LocalRootSignature"
+        | "StateObjectConfig"
+        | "SubobjectToExportsAssociation"
+        | "RaytracingShaderConfig"
+        | "RaytracingPipelineConfig"
+        | "RaytracingPipelineConfig1"
+        | "TriangleHitGroup"
+        | "ProceduralPrimitiveHitGroup" => Feature::RayQueries,
         "FeedbackTexture2D" | "FeedbackTexture2DArray" => Feature::SamplerFeedback,
         "InputPatch" | "OutputPatch" | "PointStream" | "LineStream" | "TriangleStream"
         | "SubpassInput" | "SubpassInputMS" | "BlendState" | "DepthStencilState"
@@ -94,6 +103,9 @@ fn unsupported_type(name: &str) -> Option<Feature> {
         | "string" | "texture" | "Texture" | "sampler1D" | "sampler2D" | "sampler3D"
         | "samplerCUBE" => Feature::Graphics,
         _ if name.starts_with("RasterizerOrdered") => Feature::Graphics,
+        _ if ["NodeInput", "NodeOutput"].iter().any(|part| name.contains(part)) => {
+            Feature::WorkGraphs
+        }
         _ => return None,
     })
 }

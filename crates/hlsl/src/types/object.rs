@@ -60,6 +60,8 @@ pub enum Feature {
     UnboundedArrays,
     HugeResourceArrays,
     SamplerFeedback,
+    WorkGraphs,
+    VulkanExtensions,
     Graphics,
     Interfaces,
 }
@@ -75,6 +77,8 @@ impl Feature {
                 return format!("arrays of more than {limit} resources are not supported");
             }
             Self::SamplerFeedback => "sampler feedback textures",
+            Self::WorkGraphs => "work graphs",
+            Self::VulkanExtensions => "the Vulkan extensions in the `vk` namespace",
             Self::Graphics => return "this type cannot be used in a compute shader".into(),
             Self::Interfaces => "interface instances (dynamic shader linkage)",
         };

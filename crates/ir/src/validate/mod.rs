@@ -92,7 +92,7 @@ fn resource(resource: &Resource) -> Check {
     use RegisterClass::*;
     let class = resource.register.class;
     let fits = match &resource.kind {
-        ResourceKind::Constants { .. } => class == Constants,
+        ResourceKind::Constants { .. } => matches!(class, Constants | ShaderResource),
         ResourceKind::Sampler { .. } => class == Sampler,
         _ => matches!(class, ShaderResource | UnorderedAccess),
     };
