@@ -172,6 +172,7 @@ pub(crate) fn target(
         lone_fences: language != Language::Metal,
         robust_buffers: false,
         robust_textures: false,
+        rations_loops: is_old_lavapipe(&device.adapter_info()),
         bound_loops: options.bound_loops,
     };
     let mut target = plain.clone();
@@ -183,4 +184,11 @@ pub(crate) fn target(
     } else {
         target
     }
+}
+
+/// Mesa 22 is known to end loops early, and Mesa 26 not to.
+fn is_old_lavapipe(info: &wgpu::AdapterInfo) -> bool {
+    let version = info.driver_info.strip_prefix("Mesa ").and_then(|rest| rest.split('.').next());
+    let major = version.and_then(|major| major.parse::<u32>().ok());
+    info.driver == "llvmpipe" && major.is_some_and(|major| major < 26)
 }

@@ -117,6 +117,7 @@ fn target(language: Language) -> Target {
         lone_fences: is_full,
         robust_buffers: false,
         robust_textures: false,
+        rations_loops: false,
         bound_loops: false,
     }
 }

@@ -29,8 +29,10 @@ impl Fence {
         // Each holds one dispatch if there is a timeout, which is then that of one dispatch.
         let skipped = if timeout.is_some() { 0 } else { submissions.len().saturating_sub(1) };
         submissions[skipped..].iter().try_for_each(|&it| context.poll(Some(it), timeout))?;
-        self.timeline.recorder().retire(self.batch);
-        context.check()
+        context.check()?;
+        let mut recorder = self.timeline.recorder();
+        recorder.retire(self.batch)?;
+        recorder.report_alarm()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Records a dispatch. Once its pipeline and bind group exist, this allocates nothing.
 
 use groupshared_backend::{
-    Binding, BufferView, Groups, HostBinding, HostTexture, Result, TextureView,
+    Binding, BufferView, Error, Groups, HostBinding, HostTexture, Result, TextureView,
 };
 use smallvec::SmallVec;
 
@@ -13,6 +13,8 @@ use crate::kernel::{GpuKernel, Pipeline};
 use crate::sampler::HardwareSampler;
 use crate::shader::{Content, Fit, MAX_GROUPS, Shape, declared_rows};
 use crate::texture::{GpuTexture, mip_mask};
+
+const WORD: Span = Span { offset: 0, size: 4 };
 
 #[derive(Clone, Copy)]
 struct Call<'a> {
@@ -42,7 +44,7 @@ impl<'a> Call<'a> {
                 Some(Binding::Constants(_)) => self.declared_bytes(index),
                 Some(_) => 0,
             },
-            Content::Counter(_) => 0,
+            Content::Counter(_) | Content::Alarm => 0,
         }
     }
 
@@ -105,12 +107,15 @@ impl Recorder {
         self.reserve_constants(slots.iter().map(|slot| bytes(slot.content)).sum())?;
 
         let (context, ring) = (self.context.clone(), self.ring.clone());
+        let is_watched = slots.last().is_some_and(|slot| slot.content == Content::Alarm);
+        let alarm = is_watched.then(|| self.arm_alarm()).transpose()?;
         let mut entries = SmallVec::<[Entry<'_>; 24]>::new();
         let mut offsets = SmallVec::<[u32; 16]>::new();
         for slot in slots {
-            let mut entry = match call.constant_bytes(slot.content) {
-                0 => bound_entry(&context, call, slot.content)?,
-                size => {
+            let mut entry = match (call.constant_bytes(slot.content), slot.content, &alarm) {
+                (_, Content::Alarm, Some(flag)) => Entry::Buffer(GpuBuffer::of(flag), WORD),
+                (0, ..) => bound_entry(&context, call, slot.content)?,
+                (size, ..) => {
                     let (offset, space) = self.allocate_constants(size);
                     write_constants(&context, call, slot.content, first_group, space);
                     Entry::Buffer(
@@ -143,14 +148,14 @@ impl Recorder {
 /// What a slot holds that takes nothing from the ring.
 fn bound_entry<'a>(context: &Context, call: Call<'a>, content: Content) -> Result<Entry<'a>> {
     let (Content::Resource(index) | Content::Counter(index)) = content else {
-        unreachable!("the parameters are in the ring")
+        unreachable!("the device's own slots are not bound by the caller")
     };
     let shape = call.pipeline.variant.shapes[index];
     Ok(match call.bindings[index] {
         Binding::Buffer(BufferView { counter: Some(counter), .. })
             if content == Content::Counter(index) =>
         {
-            Entry::Buffer(GpuBuffer::of(counter), Span { offset: 0, size: 4 })
+            Entry::Buffer(GpuBuffer::of(counter), WORD)
         }
         Binding::Buffer(view) if shape == Shape::Uniform => {
             let size = call.declared_bytes(index) as u64;
@@ -161,7 +166,7 @@ fn bound_entry<'a>(context: &Context, call: Call<'a>, content: Content) -> Resul
             let size = (start + view.size).next_multiple_of(4);
             if size > context.limits.max_storage_buffer_binding_size {
                 let name = &call.kernel.module.resources.as_slice()[index].name;
-                return Err(groupshared_backend::Error::Unsupported(format!(
+                return Err(Error::Unsupported(format!(
                     "the view bound to `{name}` is too large for {} unless it starts at a multiple of {} bytes",
                     context.info.name, context.limits.min_storage_buffer_offset_alignment,
                 )));
@@ -210,7 +215,7 @@ fn write_constants(
                 pipeline.variant.prelude.write_parameters(&kernel.module, describe, out);
             }
         },
-        Content::Parameters | Content::Counter(_) => {
+        _ => {
             let measures =
                 bindings.iter().zip(&pipeline.variant.shapes).filter_map(|pair| match pair {
                     (Binding::Buffer(view), Shape::Storage { fit: Fit::Measured, .. }) => {

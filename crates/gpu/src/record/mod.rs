@@ -3,6 +3,7 @@
 //! Dispatches in a row share a compute pass, which makes each several times cheaper. Their
 //! constants gather in one ring, which is uploaded just ahead of the batch.
 
+mod alarm;
 mod bind_groups;
 mod buffers;
 mod clock;
@@ -55,6 +56,7 @@ pub(crate) struct Recorder {
     downloads: Vec<Arc<Download>>,
     in_flight: VecDeque<Submission>,
     clock: Option<clock::Clock>,
+    alarm: alarm::Alarm,
     bind_groups: bind_groups::Cache,
     helpers: helpers::Helpers,
 }
@@ -84,6 +86,7 @@ impl Recorder {
             downloads: Vec::new(),
             in_flight: VecDeque::new(),
             clock: None,
+            alarm: alarm::Alarm::default(),
             bind_groups: bind_groups::Cache::default(),
             helpers: helpers::Helpers::default(),
             context,
@@ -168,6 +171,7 @@ impl Recorder {
     }
 
     fn submit_batch(&mut self) -> Result<()> {
+        self.read_alarm()?;
         self.pass = None;
         let Some(mut encoder) = self.encoder.take() else {
             // Whatever is in the ring is from a command that failed.
@@ -199,7 +203,7 @@ impl Recorder {
                 || self.in_flight.iter().map(|it| it.upload_bytes).sum::<u64>() > MOST_UPLOAD_BYTES)
         {
             self.context.poll(Some(oldest.index), self.timeout())?;
-            self.in_flight.pop_front();
+            self.retire(oldest.batch)?;
         }
         Ok(())
     }
@@ -225,13 +229,14 @@ impl Recorder {
             Err(Error::Timeout(_)) => return Ok(false),
             other => other?,
         }
-        self.retire(batch);
+        self.retire(batch)?;
         Ok(true)
     }
 
     /// Notes that a batch has finished.
-    pub fn retire(&mut self, batch: u64) {
+    pub fn retire(&mut self, batch: u64) -> Result<()> {
         self.in_flight.retain(|submission| submission.batch > batch);
+        self.collect_alarms(batch)
     }
 
     /// Lets go of the bind groups that would keep dropped resources alive.

@@ -74,6 +74,8 @@ pub(crate) enum Content {
     Resource(usize),
     Counter(usize),
     Parameters,
+    /// A word that is set if the driver ended a loop early.
+    Alarm,
 }
 
 /// The rows of 16 bytes that a constant buffer is declared with.

@@ -17,6 +17,7 @@ pub(crate) struct Usage {
     pub wide_waves: bool,
     /// There is a barrier that makes no thread wait.
     pub fences: bool,
+    pub loops: bool,
 }
 
 #[derive(Clone, Default)]
@@ -67,6 +68,7 @@ impl Usage {
             wide_atomics: false,
             wide_waves: false,
             fences: false,
+            loops: false,
         };
         for handle in usage.functions.clone() {
             let function = &module.functions[handle];
@@ -108,6 +110,7 @@ impl Usage {
                 used.buffer_stores.push((user, address, function.values[value].ty));
             }
             StatementKind::TexelStore { resource, .. } => self.resource(resource).stored = true,
+            StatementKind::Loop { .. } => self.loops = true,
             StatementKind::Barrier(barrier) => self.fences |= !barrier.sync,
             _ => {}
         }

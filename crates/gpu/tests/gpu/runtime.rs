@@ -136,6 +136,27 @@ fn a_slow_dispatch_times_out_and_the_device_goes_on() {
 }
 
 #[test]
+fn a_long_loop_runs_to_its_end_or_is_reported() {
+    let module = compile(
+        "RWStructuredBuffer<uint> Out; [numthreads(1, 1, 1)] void main() {
+            uint x = 0;
+            for (uint i = Out[0]; i > 0; --i) x = x * x + i;
+            Out[0] = x;
+        }",
+    );
+    let Some(gpu) = open(GpuOptions::default()) else { return };
+    for count in [200_000u32, 60_000] {
+        let out = buffer(&gpu, &count.to_le_bytes());
+        dispatch(&gpu, &module, &[("Out", Binding::Buffer(view(&out, 0..4)))], [1; 3]);
+        let expected = (1..=count).rev().fold(0u32, |x, i| x.wrapping_mul(x).wrapping_add(i));
+        match gpu.read(Source::Buffer(&out, 0..4)).unwrap().wait() {
+            Ok(bytes) => assert_eq!(bytes, expected.to_le_bytes()),
+            Err(error) => assert!(count > 65535 && error.to_string().contains("65535"), "{error}"),
+        }
+    }
+}
+
+#[test]
 fn a_lost_device_and_a_huge_buffer_are_errors() {
     let Some(gpu) = open(GpuOptions::default()) else { return };
     assert!(matches!(gpu.create_buffer(1 << 50), Err(Error::OutOfMemory(_))));

@@ -42,7 +42,7 @@ impl Lowering<'_> {
         self.variant.shapes.get(resource.index()).copied().unwrap_or(Shape::Uniform)
     }
 
-    /// Resources keep their index. Counters come after them, and the parameters last.
+    /// Resources keep their index. Counters come after them, and then our own.
     fn binding_number(&self, content: Content) -> u32 {
         let resources = &self.usage.resources;
         let counters_before = |end: usize| resources[..end].iter().filter(|r| r.counted).count();
@@ -50,6 +50,7 @@ impl Lowering<'_> {
             Content::Resource(index) => index,
             Content::Counter(index) => resources.len() + counters_before(index),
             Content::Parameters => resources.len() + counters_before(resources.len()),
+            Content::Alarm => resources.len() + counters_before(resources.len()) + 1,
         };
         number as u32
     }
@@ -91,6 +92,7 @@ impl Lowering<'_> {
         // A count of rows makes it a uniform buffer.
         let (name, rows, writable, coherent) = match content {
             Content::Parameters => ("dispatch".into(), self.variant.parameter_rows(), false, false),
+            Content::Alarm => ("alarm".into(), 0, true, false),
             Content::Counter(index) => {
                 (format!("{}_counter", resources[index].name), 0, true, false)
             }

@@ -4,7 +4,9 @@ use groupshared_ir::{Builtin, Function, Handle, Type, Value};
 use naga::{BinaryOperator as Op, BuiltIn, Expression as E, Span, Statement as S};
 
 use super::Lowering;
-use super::builder::{Draft, Val, Vals};
+use super::bindings::Lens;
+use super::builder::{Draft, Expr, Val, Vals};
+use crate::shader::interface::Content;
 
 const UINT3: Type = Type::U32.with_components(3);
 
@@ -18,32 +20,46 @@ impl Draft {
 impl Lowering<'_> {
     pub(super) fn function(&mut self, handle: Handle<Function>) {
         let function = &self.module.functions[handle];
-        let is_entry = handle == self.module.entry;
+        self.draft = Draft::named(&function.name);
+        let result = self.result_type(&function.results);
+        self.draft.function.result = result.map(|ty| naga::FunctionResult { ty, binding: None });
+        self.body(handle);
+        let function = self.finish_function(Draft::default());
+        self.functions[handle.index()] = Some(self.out.functions.append(function, Span::UNDEFINED));
+    }
+
+    fn body(&mut self, handle: Handle<Function>) {
+        let function = &self.module.functions[handle];
         self.current = handle;
         self.values = vec![None; function.values.len()];
-        self.draft = Draft::named(&function.name);
         for &parameter in &function.parameters {
             self.values[parameter.index()] =
                 Some(self.argument(function.values[parameter].ty, None));
-        }
-        let result = self.result_type(&function.results);
-        self.draft.function.result = result.map(|ty| naga::FunctionResult { ty, binding: None });
-        if is_entry {
-            self.store_builtins();
-            self.initialise_global_variables();
         }
         self.statements(&function.body);
         if !self.has_jumped() {
             let zeros: Vals = function.results.iter().map(|&ty| self.filled(ty, 0)).collect();
             self.return_values(&zeros);
         }
+    }
+
+    /// Every other function has been written.
+    pub(super) fn entry_point(&mut self) {
+        let is_watched = self.target.rations_loops && self.usage.loops;
+        if is_watched {
+            self.function(self.module.entry);
+        }
+        self.draft = Draft::named(&self.module.name);
+        self.store_builtins();
+        self.initialise_global_variables();
+        if is_watched {
+            self.call(self.module.entry, &[], &[]);
+            self.test_loop_ration();
+        } else {
+            self.body(self.module.entry);
+        }
 
         let function = self.finish_function(Draft::default());
-        if !is_entry {
-            self.functions[handle.index()] =
-                Some(self.out.functions.append(function, Span::UNDEFINED));
-            return;
-        }
         let flat_size = [self.module.threads_per_group(), 1, 1];
         self.out.entry_points.push(naga::EntryPoint {
             name: self.module.name.clone(),
@@ -55,6 +71,29 @@ impl Lowering<'_> {
             mesh_info: None,
             task_payload: None,
             incoming_ray_payload: None,
+        });
+    }
+
+    /// Once the driver's ration of iterations is spent, every loop ends after one. So this runs a
+    /// loop of two, which the compiler cannot count, and raises the alarm if it was cut short.
+    fn test_loop_ration(&mut self) {
+        let row = self.parameter_row(0);
+        let zero = self.component(row, 3);
+        let wanted = self.op_with(Op::Add, zero, 2);
+        let ty = self.type_of(Type::U32);
+        let rounds = self.local("rounds", ty);
+        self.repeat_until(|this| {
+            let done = this.load(Type::U32, rounds);
+            let done = this.op_with(Op::Add, done, 1);
+            this.store(rounds, done);
+            this.op(Op::GreaterEqual, done, wanted)
+        });
+        let done = self.load(Type::U32, rounds);
+        let cut_short = self.op(Op::NotEqual, done, wanted);
+        self.when(Some(cut_short), |this| {
+            let base = this.buffer(Content::Alarm, Lens::WORD);
+            let flag = this.expr(E::AccessIndex { base, index: 0 });
+            this.store(flag, wanted);
         });
     }
 
@@ -128,7 +167,7 @@ impl Lowering<'_> {
         self.usage.waves && self.module.group_size[1..] != [1, 1]
     }
 
-    fn builtin_variable(&mut self, builtin: Builtin) -> (Type, super::builder::Expr) {
+    fn builtin_variable(&mut self, builtin: Builtin) -> (Type, Expr) {
         let ty = match builtin {
             Builtin::DispatchThreadId | Builtin::GroupId | Builtin::GroupThreadId => UINT3,
             Builtin::GroupIndex | Builtin::WaveLaneIndex | Builtin::WaveLaneCount => Type::U32,

@@ -56,7 +56,9 @@ pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shad
         precise: false,
     };
     lowering.declare_global_variables();
-    usage.functions.iter().for_each(|&function| lowering.function(function));
+    let callees = usage.functions.iter().filter(|&&function| function != module.entry);
+    callees.for_each(|&function| lowering.function(function));
+    lowering.entry_point();
 
     let Lowering { out, mut slots, aliases, loop_hints, .. } = lowering;
     slots.sort_by_key(|slot| slot.binding);
