@@ -22,7 +22,8 @@ pub(super) struct Alarm {
 
 impl Recorder {
     pub(super) fn arm_alarm(&mut self) -> Result<Buffer> {
-        let flag = self.alarm.flag.take().map_or_else(|| GpuBuffer::create(&self.context, 4), Ok)?;
+        let flag =
+            self.alarm.flag.take().map_or_else(|| GpuBuffer::create(&self.context, 4), Ok)?;
         self.alarm.armed = true;
         Ok(self.alarm.flag.insert(flag).clone())
     }

@@ -75,11 +75,11 @@ impl Lowering<'_> {
     }
 
     /// Once the driver's ration of iterations is spent, every loop ends after one. So this runs a
-    /// loop of two, which the compiler cannot count, and raises the alarm if it was cut short.
+    /// short loop, which the compiler cannot count, and raises the alarm if it was cut short.
     fn test_loop_ration(&mut self) {
         let row = self.parameter_row(0);
         let zero = self.component(row, 3);
-        let wanted = self.op_with(Op::Add, zero, 2);
+        let wanted = self.op_with(Op::Add, zero, 8);
         let ty = self.type_of(Type::U32);
         let rounds = self.local("rounds", ty);
         self.repeat_until(|this| {

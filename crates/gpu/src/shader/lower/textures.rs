@@ -107,7 +107,6 @@ impl Lowering<'_> {
         let mip = mip.filter(|_| !image.is_multisampled()).map(|mip| self.get(mip));
         let exists = mip.map(|mip| self.op(Op::Less, mip, levels));
         let zero = self.uint(0);
-        let mip = exists.zip(mip).map(|(exists, mip)| self.select(exists, mip, zero));
 
         let size = self.size(image, mip);
         let mut sizes = self.components(size);
@@ -227,17 +226,15 @@ impl Lowering<'_> {
             return None;
         }
         let mut tests = Vals::new();
-        let mip = level.map(|level| {
+        if let Some(level) = level {
             let levels = self.levels(image);
-            let (exists, zero) = (self.op(Op::Less, level, levels), self.uint(0));
-            tests.push(exists);
-            self.select(exists, level, zero)
-        });
+            tests.push(self.op(Op::Less, level, levels));
+        }
         if let Some(slice) = point.slice {
             let slices = self.query(image, ImageQuery::NumLayers);
             tests.push(self.op(Op::Less, slice, slices));
         }
-        let size = self.size(image, mip);
+        let size = self.size(image, level);
         let within = self.op(Op::Less, point.axes, size);
         tests.extend(self.components(within));
         tests.into_iter().reduce(|a, b| self.op(Op::And, a, b))
@@ -252,10 +249,16 @@ impl Lowering<'_> {
         }
     }
 
+    /// Shifts the top mip's size, since some drivers answer for one lane's mip in every lane.
     fn size(&mut self, image: Image, mip: Option<Val>) -> Val {
-        let level = mip.filter(|_| image.has_mips()).map(|mip| mip.expr);
         let axes = if image.dimension == Dimension::D3 { 3 } else { 2 };
-        Val { ty: Type::U32.with_components(axes), ..self.query(image, ImageQuery::Size { level }) }
+        let top = self.query(image, ImageQuery::Size { level: None });
+        let top = Val { ty: Type::U32.with_components(axes), ..top };
+        let Some(mip) = mip.filter(|_| image.has_mips()) else { return top };
+        let mip = self.op_with(Op::And, mip, 31);
+        let (mip, one) = (self.splat(mip, axes), self.filled(top.ty, 1));
+        let size = self.op(Op::ShiftRight, top, mip);
+        self.math(Math::Max, &[size, one])
     }
 
     fn query(&mut self, image: Image, query: ImageQuery) -> Val {
