@@ -58,6 +58,16 @@ pub struct Generator {
     pools: [Vec<Reg>; 5],
     recorded_bytes: i32,
     cold: bool,
+    /// The loops that may go round from here, innermost last.
+    loops: Vec<Loop>,
+}
+
+#[derive(Clone)]
+struct Loop {
+    head: usize,
+    kinds: Vec<Kind>,
+    /// With the counter last.
+    parameters: Vec<Reg>,
 }
 
 impl Generator {
@@ -67,7 +77,8 @@ impl Generator {
         let (classes, blocks) = (vec![Class::Pointer; 2], vec![entry]);
         let function = Function { classes, blocks, ..Function::default() };
         let (random, pools) = (fastrand::Rng::with_seed(seed), Default::default());
-        Self { function, arguments, scratch, target, random, pools, recorded_bytes: 0, cold: false }
+        let (recorded_bytes, cold, loops) = (0, false, Vec::new());
+        Self { function, arguments, scratch, target, random, pools, recorded_bytes, cold, loops }
     }
 
     pub fn memory(&mut self) -> Vec<u8> {
@@ -472,6 +483,7 @@ impl Generator {
                     self.effect(op, &operands);
                 }
                 9 => self.effect(Op::Fence, &[]),
+                10 | 11 if !self.loops.is_empty() => self.early_round(),
                 _ => {
                     let kind = self.one_of(&Kind::ALL);
                     let value = self.expression(kind);
@@ -587,6 +599,22 @@ impl Generator {
         self.join(paths, &kinds);
     }
 
+    /// A jump to the head of a loop.
+    fn round(&mut self, Loop { head, kinds, parameters }: &Loop) -> End {
+        let mut arguments = self.arguments(kinds, parameters);
+        arguments.push(self.with_constant(IntOp::Add, parameters[kinds.len()], 1));
+        End::Jump { target: *head, arguments }
+    }
+
+    /// A conditional `continue` of any loop around.
+    fn early_round(&mut self) {
+        let (test, around) =
+            (self.test(), self.loops[self.random.usize(..self.loops.len())].clone());
+        let (source, taken) = (self.current(), self.begin(&[]));
+        self.block().end = self.round(&around);
+        self.function.blocks[source].end = End::Branch { test, taken, otherwise: self.begin(&[]) };
+    }
+
     /// A loop that one counter ends, and perhaps another test sooner.
     fn repetition(&mut self, depth: u32) {
         let (kinds, results, scope) = (self.kinds(), self.kinds(), self.scope());
@@ -607,12 +635,16 @@ impl Generator {
                 exits.push((self.current(), test, self.begin(&[]), values));
             }
         }
+        let own = Loop { head, kinds, parameters };
+        self.loops.push(own.clone());
         self.body(depth);
-        let mut arguments = self.arguments(&kinds, &parameters);
-        arguments.push(self.with_constant(IntOp::Add, counter, 1));
+        self.loops.pop();
+        // Now and then only the early rounds are left, which may lie in inner loops.
+        let (round, leave) = (self.round(&own), self.arguments(&results, &[]));
         self.record_from(scope);
-        self.block().end = End::Jump { target: head, arguments };
-        let mut paths = Vec::new();
+        self.block().end = round;
+        let mut paths =
+            Vec::from_iter((self.random.u8(..4) == 0).then_some((self.current(), leave)));
         for (source, test, taken, values) in exits {
             let otherwise = self.begin(&[]);
             self.function.blocks[source].end = End::Branch { test, taken, otherwise };

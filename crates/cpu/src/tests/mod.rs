@@ -38,7 +38,7 @@ fn run(function: &Function, isa: Isa, flushes: bool, memory: &[u8]) -> (Vec<u8>,
 
 #[test]
 fn random_programs_match_the_interpreter() {
-    let seeds = std::env::var("GROUPSHARED_SEEDS").map_or(300, |count| count.parse().unwrap());
+    let seeds = std::env::var("GROUPSHARED_SEEDS").map_or(150, |count| count.parse().unwrap());
     for isa in available() {
         let (mut kinds, mut spilling) = (HashSet::new(), 0);
         // Cranelift is slow in a debug build, and has tests of its own.

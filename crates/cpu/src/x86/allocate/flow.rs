@@ -20,7 +20,7 @@ pub(in crate::x86) struct Flow {
 }
 
 pub(in crate::x86) struct Loop {
-    /// From the header to the last block that jumps back.
+    /// From the header to the last block that jumps back to it or to an inner loop.
     pub blocks: RangeInclusive<usize>,
     pub(super) positions: Range<Position>,
     parent: Option<usize>,
@@ -36,15 +36,15 @@ impl Flow {
             block.end.successors().for_each(|successor| predecessors[successor].push(index));
             starts.push(starts[index] + block.instructions.len() as Position + 2);
         }
+        let ends = loop_ends(&predecessors);
         let (mut loops, mut innermost) = (Vec::<Loop>::new(), Vec::with_capacity(count));
         let mut current: Option<usize> = None;
         for block in 0..count {
             while let Some(left) = current.filter(|&open| !loops[open].blocks.contains(&block)) {
                 current = loops[left].parent;
             }
-            if let Some(&last) = predecessors[block].last().filter(|&&last| last >= block) {
+            if let Some(last) = ends[block] {
                 if let Some(parent) = current {
-                    assert!(loops[parent].blocks.contains(&last), "loops nest");
                     loops[parent].has_inner_loops = true;
                 }
                 let (blocks, positions) = (block..=last, starts[block]..starts[last + 1]);
@@ -72,4 +72,21 @@ impl Flow {
     pub(super) fn forward_predecessors(&self, block: usize) -> impl Iterator<Item = usize> {
         self.predecessors[block].iter().copied().filter(move |&from| from < block)
     }
+}
+
+/// For each block that heads a loop, the last block of that loop.
+fn loop_ends(predecessors: &[SmallVec<[usize; 2]>]) -> Vec<Option<usize>> {
+    let mut ends = vec![None; predecessors.len()];
+    // The later loops that no other one contains yet, the earliest on top.
+    let mut later: Vec<(usize, usize)> = Vec::new();
+    for (header, sources) in predecessors.iter().enumerate().rev() {
+        if let Some(mut last) = sources.last().copied().filter(|&last| last >= header) {
+            while let Some((_, inner_last)) = later.pop_if(|(inner, _)| *inner <= last) {
+                last = last.max(inner_last);
+            }
+            later.push((header, last));
+            ends[header] = Some(last);
+        }
+    }
+    ends
 }
