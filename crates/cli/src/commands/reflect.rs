@@ -56,7 +56,7 @@ fn stride(layout: &Layout) -> Option<u32> {
 
 /// The scalars of a constant's initialiser, unless they are all zero.
 fn default_of(member: &Member, defaults: &[u8]) -> Option<Vec<Number>> {
-    let bytes = defaults.get(member.offset as usize..)?;
+    let bytes = defaults.get(member.offset as usize..)?.get(..member.layout.size as usize)?;
     let numbers: Vec<_> =
         Element::of(&member.layout).slots.iter().map(|slot| slot.read(bytes)).collect();
     numbers.iter().any(|number| number.to_f64() != 0.0).then_some(numbers)
