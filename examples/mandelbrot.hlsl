@@ -34,7 +34,8 @@ float3 Shade(float2 c, float texelSize)
 
     float2 z = 0.0;
     float2 dz = 0.0;            // the derivative of z by c
-    for (uint n = 0; n < maxIterations; ++n)
+    uint n = 0;
+    for (; n < maxIterations; ++n)
     {
         dz = 2.0 * Multiply(z, dz) + float2(1.0, 0.0);
         z = Multiply(z, z) + c;
