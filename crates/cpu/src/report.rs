@@ -68,7 +68,7 @@ pub fn inspect(kernel: &Kernel) -> Result<Vec<Report>> {
             code_bytes: code.bytes.len() as u32,
         };
         Ok(Report {
-            vector_ir: format!("{:#?}", program.function),
+            vector_ir: program.function.to_string(),
             lane_ir: program.listing.unwrap_or_default(),
             machine_code: details.listing,
             statistics,

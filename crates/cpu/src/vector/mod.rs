@@ -3,11 +3,16 @@
 //! Every register has the target's width, all control flow is real, and every access is already
 //! known to be safe. Code generators only select instructions and allocate registers.
 
+mod builder;
+mod clean;
 mod evaluate;
+mod fold;
 mod op;
+mod print;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::builder::Builder;
 pub(crate) use self::evaluate::fold_fma;
 pub(crate) use self::op::*;
 
@@ -51,7 +56,7 @@ pub(crate) struct Block {
     pub instructions: Vec<Instruction>,
     pub end: End,
     pub loop_depth: u32,
-    /// Seldom runs, so it is kept small and out of the way of the other blocks.
+    /// Rarely run, so best kept out of the way.
     pub cold: bool,
 }
 

@@ -78,6 +78,22 @@ pub(crate) enum Op {
     Fence,
 }
 
+impl Op {
+    /// Whether it must be kept even if its results are unused.
+    pub fn has_effect(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            StoreScalar { .. }
+                | Store { .. }
+                | Scatter { .. }
+                | Atomic { .. }
+                | AtomicScalar { .. }
+                | Fence
+        )
+    }
+}
+
 /// The bytes in one item of memory. Loads extend it with zeros and stores cut it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Size {

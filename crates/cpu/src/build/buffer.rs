@@ -1,0 +1,156 @@
+//! Buffers, with Direct3D's rules for what lies out of range.
+
+use groupshared_ir::{self as ir, Address, Handle, Resource, ResourceKind, Scalar, Type};
+use smallvec::{SmallVec, smallvec};
+
+use super::arithmetic::{kind_of, word_count};
+use super::expression::Cell;
+use super::{Numbers, Walker};
+use crate::lane::{IntCondition, IntOp, Item, Kind, Location, Memory, Op, Size, Value, Values};
+
+/// For each word or half of a value, its offset and whether it is in range.
+type Parts = SmallVec<[(u32, Value); 8]>;
+
+impl Walker<'_> {
+    pub(super) fn length(&mut self, resource: Handle<Resource>) -> Value {
+        self.b.intern(Op::Length(resource.index() as u32), &[], Kind::Int)
+    }
+
+    fn memory(&self, resource: Handle<Resource>) -> Memory {
+        let writable = self.module.resources[resource].is_writable();
+        Memory::Buffer { resource: resource.index() as u32, writable }
+    }
+
+    /// Where a value lies. Its address is rounded down to a multiple of `alignment`.
+    fn locate(&mut self, address: &Address, ty: Type, alignment: u32) -> (Location, Parts) {
+        let size = if ty.scalar.size() == 2 { Size::Half } else { Size::Word };
+        let memory = self.memory(address.resource);
+        let length = self.length(address.resource);
+        let dynamic = address.offset.map_or(self.b.constant(0), |offset| self.word(offset));
+        let offsets = (0..ty.size()).step_by(size as usize);
+
+        if let ResourceKind::Structured { element, .. } =
+            &self.module.resources[address.resource].kind
+        {
+            let index = self.word(address.element.expect("an element of a structured buffer"));
+            let guard = self.b.compare(IntCondition::LessU, index, length);
+            let inner = self.b.int_with(IntOp::Add, dynamic, address.constant);
+            let inner = self.b.int_with(IntOp::MinU, inner, element.size.saturating_sub(ty.size()));
+            let inner = self.b.int_with(IntOp::AndNot, inner, alignment - 1);
+            let (location, first) = match self.b.kernel.constant(inner) {
+                Some(first) => (Location { memory, index, stride: element.size, size }, first),
+                None => {
+                    let start = self.b.int_with(IntOp::Mul, index, element.size);
+                    (Location { memory, index: self.b.add(start, inner), stride: 1, size }, 0)
+                }
+            };
+            return (location, offsets.map(|offset| (first + offset, guard)).collect());
+        }
+
+        // Only a small constant can stay apart, as a displacement. No buffer reaches 2 GiB.
+        let (index, first) =
+            if address.constant < 1 << 16 && address.constant.is_multiple_of(alignment) {
+                (dynamic, address.constant)
+            } else {
+                let capped = self.b.int_with(IntOp::MinU, dynamic, i32::MAX as u32);
+                (self.b.int_with(IntOp::Add, capped, address.constant.min(1 << 31)), 0)
+            };
+        let index = self.b.int_with(IntOp::AndNot, index, alignment - 1);
+        let parts = offsets.map(|offset| {
+            // Both words of a 64-bit component are in range, or neither.
+            let last_byte = first + (offset | (ty.scalar.size() - 1));
+            let at_least = self.b.int_with(IntOp::MaxU, length, last_byte);
+            let limit = self.b.int_with(IntOp::Sub, at_least, last_byte);
+            (first + offset, self.b.compare(IntCondition::LessU, index, limit))
+        });
+        (Location { memory, index, stride: 1, size }, parts.collect())
+    }
+
+    pub(super) fn buffer_load(&mut self, address: &Address, ty: Type) -> Numbers {
+        let kind = kind_of(ty.scalar);
+        let (location, parts) = self.locate(address, ty, ty.scalar.size().min(4));
+        let declared = match &self.module.resources[address.resource].kind {
+            ResourceKind::Constants { layout, .. } => layout.size,
+            _ => 0,
+        };
+        let fixed = self.b.kernel.constant(location.index).filter(|&index| {
+            u64::from(index) + u64::from(parts[0].0 + ty.size()) <= declared.into()
+        });
+        let words: Values = if let Some(index) = fixed {
+            let resource = address.resource.index() as u32;
+            let word = |&(offset, _): &(u32, Value)| {
+                let offset = index + offset;
+                let word = self.b.intern(Op::Uniform { resource, offset: offset & !3 }, &[], kind);
+                self.b.int_with(IntOp::ShrU, word, 8 * (offset & 3))
+            };
+            parts.iter().map(word).collect()
+        } else {
+            let wanted: Vec<_> =
+                parts.iter().map(|&(offset, guard)| (offset, guard, kind)).collect();
+            let all = self.b.bool(true);
+            self.b.load(location, all, &wanted)
+        };
+        let numbers = words.chunks(word_count(ty.scalar));
+        numbers.map(|number| self.arithmetic(false).normalise(ty.scalar, number)).collect()
+    }
+
+    pub(super) fn buffer_store(&mut self, address: &Address, value: ir::Value) {
+        let ty = self.type_of(value);
+        let (location, parts) = self.locate(address, ty, ty.scalar.size().min(4));
+        let words = self.numbers(value).into_iter().flatten();
+        let items =
+            parts.iter().zip(words).map(|(&(offset, guard), value)| Item { offset, value, guard });
+        let all = self.b.bool(true);
+        self.b.store(location, all, items.collect());
+    }
+
+    pub(super) fn buffer_cell(&mut self, address: &Address, scalar: Scalar) -> Cell {
+        let (location, parts) = self.locate(address, Type::new(scalar, 1), scalar.size());
+        (location, parts[0].0, parts[0].1)
+    }
+
+    /// A texel of a typed buffer, and whether it is in range. The prelude leaves only its raw bits
+    /// to move.
+    pub(super) fn texel(
+        &mut self,
+        resource: Handle<Resource>,
+        index: ir::Value,
+    ) -> (Location, Value) {
+        let stride = self.options.texel_sizes[resource.index()];
+        let size = match stride {
+            1 => Size::Byte,
+            2 => Size::Half,
+            _ => Size::Word,
+        };
+        let (index, length) = (self.word(index), self.length(resource));
+        let guard = self.b.compare(IntCondition::LessU, index, length);
+        (Location { memory: self.memory(resource), index, stride, size }, guard)
+    }
+
+    pub(super) fn texel_load(&mut self, resource: Handle<Resource>, index: ir::Value) -> Numbers {
+        let (location, guard) = self.texel(resource, index);
+        let offsets = (0..location.stride).step_by(4);
+        let wanted: Vec<_> = offsets.map(|offset| (offset, guard, Kind::Int)).collect();
+        let all = self.b.bool(true);
+        let mut words = self.b.load(location, all, &wanted);
+        words.resize(4, self.b.constant(0));
+        words.into_iter().map(|word| smallvec![word]).collect()
+    }
+
+    pub(super) fn texel_store(
+        &mut self,
+        resource: Handle<Resource>,
+        index: ir::Value,
+        value: ir::Value,
+    ) {
+        let (location, guard) = self.texel(resource, index);
+        let words = self.numbers(value).into_iter().flatten();
+        let items = (0..location.stride).step_by(4).zip(words);
+        let all = self.b.bool(true);
+        self.b.store(
+            location,
+            all,
+            items.map(|(offset, value)| Item { offset, value, guard }).collect(),
+        );
+    }
+}

@@ -1,0 +1,15 @@
+//! Analyses and transformations of the lane IR.
+
+mod dead;
+mod divergence;
+mod mask;
+mod shape;
+mod split;
+mod width;
+
+pub(crate) use self::dead::remove_dead_code;
+pub(crate) use self::divergence::{Facts, analyse};
+pub(crate) use self::mask::{Slicing, apply_masks};
+pub(crate) use self::shape::Shape;
+pub(crate) use self::split::{Cells, remove_barriers, split_at_barriers};
+pub(crate) use self::width::{choose_slice_width, widest_slice};
