@@ -67,12 +67,14 @@ pub struct Texel {
 
 impl Texel {
     /// What loads yield and stores take: a 32-bit scalar, or a 64-bit integer for a declared one,
-    /// whose two halves are the channels of `R32G32_UINT`.
+    /// whose two halves are the channels of `R32G32_UINT`. Doubles, and pairs of 64-bit integers,
+    /// travel as their 32-bit words.
     pub fn scalar(self) -> Scalar {
         match self.declared.scalar {
             Scalar::F16 | Scalar::F32 => Scalar::F32,
             Scalar::I16 | Scalar::I32 => Scalar::I32,
             Scalar::Bool | Scalar::U16 | Scalar::U32 | Scalar::F64 => Scalar::U32,
+            Scalar::I64 | Scalar::U64 if self.declared.components > 1 => Scalar::U32,
             wide @ (Scalar::I64 | Scalar::U64) => wide,
         }
     }

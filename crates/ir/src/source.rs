@@ -196,7 +196,7 @@ impl SourceFile {
         match self.renumberings[..earlier].last() {
             Some(Renumbering { line_index, number, name }) => (
                 name.as_deref().unwrap_or(&self.name),
-                number.saturating_add((index - line_index) as u32),
+                number.saturating_add((index - line_index) as u32).max(1),
             ),
             None => (&self.name, index as u32 + 1),
         }

@@ -62,6 +62,7 @@ pub const TABLE: &[Intrinsic] = &[
     ("isnan", 1..=1, |c| c.each(Real, |[x]| compare_with_infinity(x, BinaryOp::Greater))),
     ("isinf", 1..=1, |c| c.each(Real, |[x]| compare_with_infinity(x, BinaryOp::Equal))),
     ("isfinite", 1..=1, |c| c.each(Real, |[x]| compare_with_infinity(x, BinaryOp::Less))),
+    ("isnormal", 1..=1, |c| c.each(Real, is_normal)),
     ("all", 1..=1, |c| combine_bools(c, BinaryOp::And)),
     ("any", 1..=1, |c| combine_bools(c, BinaryOp::Or)),
     ("and", 2..=2, |c| c.each(Only(Base::Bool), |[a, b]| a & b)),
@@ -118,6 +119,12 @@ fn compare_with_infinity(x: Term, op: BinaryOp) -> Term {
     let x = if x.scalar() == Scalar::F16 { x.convert(Scalar::F32) } else { x };
     let bits = x.unsigned();
     (bits & (bits.like(u64::MAX) >> 1)).binary(op, x.like(f64::INFINITY).unsigned())
+}
+
+fn is_normal([x]: [Term; 1]) -> Term {
+    let exponent_mask = x.like(f64::INFINITY).unsigned();
+    let exponent = x.unsigned() & exponent_mask;
+    exponent.ne(0) & exponent.ne(exponent_mask)
 }
 
 fn pow(call: &mut Call) -> Lowered<Operand> {

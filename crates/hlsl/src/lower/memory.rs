@@ -157,7 +157,7 @@ impl Lowerer<'_> {
     /// The declared element of a texture, from the four channels that the IR yields.
     pub fn texel_from_channels(&mut self, texels: Texels, channels: Value) -> Typed {
         let (element, scalar) = (texels.element, texels.element.base.scalar());
-        let value = if scalar == Scalar::F64 {
+        let value = if scalar.size() > texels.texel().scalar().size() {
             let count = usize::from(element.columns());
             let [low, high] = [[0, 2], [1, 3]].map(|words| {
                 let words = self.code.swizzle(channels, &words[..count]);
@@ -174,7 +174,7 @@ impl Lowerer<'_> {
     }
 
     fn channels_from_texel(&mut self, texels: Texels, mut value: Value) -> Value {
-        if texels.element.base == Base::Double {
+        if texels.element.base.scalar().size() > texels.texel().scalar().size() {
             let bits = self.code.bitcast(value, Scalar::U64);
             let high = self.code.binary_bits(BinaryOp::ShiftRight, bits, 32);
             let words = [bits, high].map(|half| self.code.convert(half, Scalar::U32));

@@ -116,6 +116,9 @@ impl<'a> Lowerer<'a> {
             }
             let ty = self.array_type(common.ty, &declarator.dimensions)?;
             self.require_complete(ty, name.span)?;
+            if let Some(offset) = declarator.bindings.pack_offset {
+                self.error(offset.span, "`packoffset` is only for the members of a `cbuffer`");
+            }
             let width = match &declarator.bits {
                 Some(width) => Some(
                     self.constant_integer(width)

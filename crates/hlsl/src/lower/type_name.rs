@@ -355,11 +355,7 @@ impl<'a> Lowerer<'a> {
                 return Err(self.error(value.span, "expected a type"));
             }
         };
-        let fits = |ty: &Numeric| {
-            !ty.is_matrix()
-                && ty.row().size() <= 16
-                && (ty.row().scalar.size() < 8 || ty.base == Base::Double || ty.count() == 1)
-        };
+        let fits = |ty: &Numeric| !ty.is_matrix() && ty.row().size() <= 16;
         match self.types.numeric(written.ty).filter(fits) {
             Some(element) => {
                 Ok(Texels { dimension, writable, element, normalized: written.normalized })

@@ -207,7 +207,8 @@ pub enum TypeKind {
     /// `float`, `unsigned int`, `half3`, `uint16_t2x4`
     Numeric(ScalarName, Shape),
     /// Any other built-in type (`vector<T, N>`, `matrix`, resources, samplers) or a declared one.
-    /// `struct S` and `typename T::U` arrive as this. The name need not exist.
+    /// `typename T::U` arrives as this, and so does `struct S` if `S` is known.
+    /// The name need not exist.
     Named(Box<Path>),
     Struct(Box<Struct>),
     Enum(Box<Enum>),
@@ -324,7 +325,7 @@ pub struct Stmt {
 pub enum StmtKind {
     Empty,
     Expr(Expr),
-    /// `if (T x = e) ...` arrives as a block that declares `x` and then tests it.
+    /// A condition such as `if (T x = e)` arrives as a block that declares `x` and then tests it.
     Item(Box<Item>),
     Block(Block),
     If {

@@ -26,13 +26,13 @@ impl Parser<'_> {
     }
 
     /// Tells a declaration from an expression.
-    pub(super) fn is_at_declaration(&self) -> bool {
-        match self.word() {
+    pub(super) fn is_declaration_at(&self, position: usize) -> bool {
+        match self.token_at(position).word() {
             Symbol::TYPEDEF => true,
-            Symbol::STATIC_ASSERT => self.peek(1).kind == Kind::OpenParen,
-            _ if self.is_type_keyword_at(self.position) => true,
+            Symbol::STATIC_ASSERT => self.token_at(position + 1).kind == Kind::OpenParen,
+            _ if self.is_type_keyword_at(position) => true,
             // No expression has two words in a row, unless a line lacks its semicolon.
-            _ => self.scan_path(self.position).is_some_and(|(meaning, end)| {
+            _ => self.scan_path(position).is_some_and(|(meaning, end)| {
                 let next = self.token_at(end);
                 next.kind == Kind::Name && (meaning != Meaning::Value || !next.starts_line)
             }),
@@ -184,7 +184,7 @@ impl Parser<'_> {
         let is_definition = matches!(ty.kind, TypeKind::Struct(_) | TypeKind::Enum(_));
         let is_next_declaration = || {
             self.peek(0).starts_line
-                && (!self.is_name_at(self.position) || self.is_at_declaration())
+                && (!self.is_name_at(self.position) || self.is_declaration_at(self.position))
         };
         let mut declarators = Vec::new();
         let mut has_more =
@@ -209,13 +209,14 @@ impl Parser<'_> {
 
     /// Here a `<` opens the arguments of a template, and the annotations of anything else.
     fn declared_name(&mut self) -> Result<Path> {
-        if self.peek(1).kind != Kind::Less
-            || self.word() == Symbol::OPERATOR
-            || self.meaning(self.word()).is_template()
-        {
-            return self.path(PathPlace::Expression);
-        }
-        let name = self.name()?;
+        let is_plain = self.peek(1).kind == Kind::Less
+            && self.word() != Symbol::OPERATOR
+            && !self.meaning(self.word()).is_template();
+        let name = match is_plain {
+            true => self.name()?,
+            false if self.is_at_bit_width() => self.name_or_empty(),
+            false => return self.path(PathPlace::Expression),
+        };
         Ok(Path {
             is_global: false,
             qualifiers: Vec::new(),
@@ -293,7 +294,7 @@ impl Parser<'_> {
                 register.space = space;
             } else if let Some((letter, number)) = slot(&text) {
                 register.slot = Some((letter, number.saturating_add(this.slot_offset()?)));
-            } else if let (&[letter], Kind::OpenBracket) = (text.as_bytes(), this.kind()) {
+            } else if let &[letter] = text.as_bytes() {
                 register.slot = Some((letter.into(), this.slot_offset()?));
             } else if let (stage @ ("cs" | "vs" | "hs" | "ds" | "gs" | "ps"), Kind::Comma) =
                 (text.split('_').next().unwrap_or_default(), this.kind())

@@ -15,8 +15,14 @@ impl Parser<'_> {
         let path =
             self.is_name_at(self.position).then(|| self.path(PathPlace::Type)).transpose()?;
         let is_declaration = matches!(self.kind(), Kind::OpenBrace | Kind::Colon | Kind::Semicolon);
+        // As in C++, `struct S` declares a name that is new, wherever it stands.
+        let is_new = |path: &Path| {
+            path.as_name().is_some_and(|name| self.meaning(name.symbol) == Meaning::Unknown)
+        };
         let (name, arguments) = match path {
-            Some(path) if !is_declaration => return Ok(TypeKind::Named(path.into())),
+            Some(path) if !is_declaration && !is_new(&path) => {
+                return Ok(TypeKind::Named(path.into()));
+            }
             Some(path) if !path.qualifiers.is_empty() => {
                 return Err(self
                     .report
@@ -36,7 +42,7 @@ impl Parser<'_> {
             bases.push(self.ty()?);
         }
         let members = match name {
-            Some(_) if bases.is_empty() && self.kind() == Kind::Semicolon => None,
+            Some(_) if bases.is_empty() && self.kind() != Kind::OpenBrace => None,
             _ => Some(self.scoped(
                 Some(name.map_or(Symbol::EMPTY, |name| name.symbol)),
                 Self::braced_items,

@@ -1,6 +1,6 @@
 //! Statements and attributes.
 
-use groupshared_ir::Diagnostic;
+use groupshared_ir::{Diagnostic, Span};
 
 use super::Parser;
 use crate::syntax::ast::*;
@@ -60,10 +60,8 @@ impl Parser<'_> {
         let rule = match self.word() {
             Symbol::IF => Self::if_statement,
             Symbol::FOR => Self::for_statement,
-            Symbol::SWITCH => Self::switch_statement,
-            Symbol::WHILE => |this: &mut Self| {
-                Ok(StmtKind::While { condition: this.parenthesised()?, body: this.body()? })
-            },
+            Symbol::SWITCH => |this: &mut Self| this.conditioned(Self::switch_body),
+            Symbol::WHILE => Self::while_statement,
             Symbol::DO => Self::do_statement,
             Symbol::BREAK => |this: &mut Self| this.end(StmtKind::Break),
             Symbol::CONTINUE => |this: &mut Self| this.end(StmtKind::Continue),
@@ -94,7 +92,7 @@ impl Parser<'_> {
         if self.eat(Kind::Semicolon) {
             return Ok(StmtKind::Empty);
         }
-        if self.is_at_declaration() {
+        if self.is_declaration_at(self.position) {
             return Ok(self.item()?.map_or(StmtKind::Empty, |item| StmtKind::Item(item.into())));
         }
         let expression = self.expression()?;
@@ -105,34 +103,51 @@ impl Parser<'_> {
         self.scoped(None, Self::statement).map(Box::new)
     }
 
-    fn if_statement(&mut self) -> Result<StmtKind> {
+    /// Reads a condition in parentheses, which may declare a variable, and the statement that
+    /// `rest` makes of it. With a declaration, the two become a block.
+    fn conditioned(
+        &mut self,
+        rest: impl FnOnce(&mut Self, Expr) -> Result<StmtKind>,
+    ) -> Result<StmtKind> {
         let keyword = self.previous_span();
         self.expect(Kind::OpenParen)?;
+        if !self.is_declaration_at(self.position) {
+            let condition = self.expression()?;
+            self.expect(Kind::CloseParen)?;
+            return rest(self, condition);
+        }
         self.scoped(None, |this| {
-            let start = this.span();
-            let (declaration, condition) = match this.is_at_declaration() {
-                true => {
-                    let ty = this.ty()?;
-                    let declarator = this.variable_declarator()?;
-                    let name = Expr {
-                        kind: ExprKind::Name(declarator.name.symbol),
-                        span: declarator.name.span,
-                    };
-                    (Some(Item::Variables(Variables { ty, declarators: vec![declarator] })), name)
-                }
-                false => (None, this.expression()?),
-            };
-            let header = this.span_from(start);
+            let (ty, declarator) = (this.ty()?, this.variable_declarator()?);
+            let (name, header) = (declarator.name, this.span_from(ty.span));
             this.expect(Kind::CloseParen)?;
+            let declaration = Item::Variables(Variables { ty, declarators: vec![declarator] });
+            let test = rest(this, Expr { kind: ExprKind::Name(name.symbol), span: name.span })?;
+            let statements =
+                vec![plain(StmtKind::Item(declaration.into()), header), plain(test, keyword)];
+            Ok(StmtKind::Block(Block { statements, end: this.previous_span() }))
+        })
+    }
+
+    fn if_statement(&mut self) -> Result<StmtKind> {
+        self.conditioned(|this, condition| {
             let accept = this.body()?;
             let reject = this.eat_word(Symbol::ELSE).then(|| this.body()).transpose()?;
-            let test = StmtKind::If { condition, accept, reject };
-            let Some(declaration) = declaration else { return Ok(test) };
-            let statements = [(StmtKind::Item(declaration.into()), header), (test, keyword)];
-            let statements =
-                statements.map(|(kind, span)| Stmt { kind, attributes: Vec::new(), span });
-            Ok(StmtKind::Block(Block { statements: statements.into(), end: this.previous_span() }))
+            Ok(StmtKind::If { condition, accept, reject })
         })
+    }
+
+    fn while_statement(&mut self) -> Result<StmtKind> {
+        let span = self.previous_span();
+        if self.kind() != Kind::OpenParen || !self.is_declaration_at(self.position + 1) {
+            return Ok(StmtKind::While { condition: self.parenthesised()?, body: self.body()? });
+        }
+        // The variable is made anew for each turn.
+        let turn = self.conditioned(|this, condition| {
+            let reject = Some(plain(StmtKind::Break, span).into());
+            Ok(StmtKind::If { condition, accept: this.body()?, reject })
+        })?;
+        let condition = Expr { kind: ExprKind::Bool(true), span };
+        Ok(StmtKind::While { condition, body: plain(turn, span).into() })
     }
 
     fn for_statement(&mut self) -> Result<StmtKind> {
@@ -140,7 +155,7 @@ impl Parser<'_> {
         self.scoped(None, |this| {
             let start = this.span();
             let kind = this.simple_statement()?;
-            let init = Box::new(Stmt { kind, attributes: Vec::new(), span: this.span_from(start) });
+            let init = Box::new(plain(kind, this.span_from(start)));
             let condition = this.optional_expression(Kind::Semicolon)?;
             let step = this.optional_expression(Kind::CloseParen)?;
             Ok(StmtKind::For { init, condition, step, body: this.body()? })
@@ -161,8 +176,7 @@ impl Parser<'_> {
         self.end(StmtKind::DoWhile { body, condition })
     }
 
-    fn switch_statement(&mut self) -> Result<StmtKind> {
-        let selector = self.parenthesised()?;
+    fn switch_body(&mut self, selector: Expr) -> Result<StmtKind> {
         let open = self.span();
         self.expect(Kind::OpenBrace)?;
         let mut cases = Vec::new();
@@ -188,4 +202,8 @@ impl Parser<'_> {
         case.labels.push((value, self.span_from(start)));
         self.expect(Kind::Colon)
     }
+}
+
+fn plain(kind: StmtKind, span: Span) -> Stmt {
+    Stmt { kind, attributes: Vec::new(), span }
 }

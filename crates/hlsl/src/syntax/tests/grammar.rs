@@ -109,7 +109,8 @@ fn declarations_of_every_form_are_read() {
         sampler old = sampler_state { Texture = <maps>; };
         technique11 T { pass P { SetComputeShader(CompileShader(cs_5_0, main())); } }
         namespace A::B { enum class E : uint { X = 1, Y, }; using Pair = float[2]; }
-        typedef struct { uint low : 4, high : 28; } Bits, Two[2];
+        typedef struct { uint low : 4, : 4, high : 24; uint : 0; } Bits, Two[2];
+        void early(struct Late l);
         interface Shape { float area(); };
         class Base { public: static const int N = 2; float f() const; };
         struct Derived : public Base {
@@ -128,6 +129,7 @@ fn declarations_of_every_form_are_read() {
             [unroll(4)] for (int i = 0, j = 1; i < 4; i++, j--) if (bool odd = i & 1) continue; else break;
             switch (b.low) { case 0: case A::B::E::X: { return; } default: discard; }
             do ; while (false);
+            while (int left = k - 1) switch (int low = left & 1) { default: return; }
             Derived d; Box<float> box = { { 1, 2, }, }; d.get<int>(); d.Base::f(); sizeof(float3);
         }
     "#;

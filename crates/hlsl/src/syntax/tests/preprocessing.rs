@@ -181,6 +181,7 @@ fn the_first_keyword_of_a_set_is_the_default() {
 #[test]
 fn line_directives_move_messages() {
     assert_messages("#line 40 \"src\\b.fx\"\n\n#error stop", &["src\\b.fx:41:1 #error stop"]);
+    assert_messages("#line 0\n#error", &["a.hlsl:1:1 #error "]);
 }
 
 #[test]
