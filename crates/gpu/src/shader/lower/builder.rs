@@ -1,7 +1,8 @@
 //! A typed way to write naga expressions and statements.
 
-use groupshared_ir::{Bits, LoopHint, Scalar, Type};
+use groupshared_ir::{Bits, Builtin, LoopHint, Scalar, Type};
 use naga::{BinaryOperator as Op, Expression as E, MathFunction, Span, Statement as S};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -27,6 +28,8 @@ pub(super) struct Draft {
     /// One for each loop, in the order of their starts.
     pub loop_hints: Vec<LoopHint>,
     pub loop_depth: u32,
+    /// Only the entry point has these at hand.
+    pub builtins: FxHashMap<Builtin, Val>,
 }
 
 pub(super) fn naga_scalar(scalar: Scalar) -> naga::Scalar {

@@ -5,7 +5,7 @@ use naga::{BinaryOperator as Op, BuiltIn, Expression as E, Span, Statement as S}
 
 use super::Lowering;
 use super::bindings::Lens;
-use super::builder::{Draft, Expr, Val, Vals};
+use super::builder::{Draft, Val, Vals};
 use crate::shader::interface::Content;
 
 const UINT3: Type = Type::U32.with_components(3);
@@ -50,7 +50,7 @@ impl Lowering<'_> {
             self.function(self.module.entry);
         }
         self.draft = Draft::named(&self.module.name);
-        self.store_builtins();
+        self.receive_builtins();
         self.initialise_global_variables();
         if is_watched {
             self.call(self.module.entry, &[], &[]);
@@ -167,7 +167,10 @@ impl Lowering<'_> {
         self.usage.waves && self.module.group_size[1..] != [1, 1]
     }
 
-    fn builtin_variable(&mut self, builtin: Builtin) -> (Type, Expr) {
+    pub(super) fn builtin(&mut self, builtin: Builtin) -> Val {
+        if let Some(&value) = self.draft.builtins.get(&builtin) {
+            return value;
+        }
         let ty = match builtin {
             Builtin::DispatchThreadId | Builtin::GroupId | Builtin::GroupThreadId => UINT3,
             Builtin::GroupIndex | Builtin::WaveLaneIndex | Builtin::WaveLaneCount => Type::U32,
@@ -177,16 +180,12 @@ impl Lowering<'_> {
             self.global(&format!("{builtin:?}"), naga::AddressSpace::Private, handle)
         });
         self.builtins.insert(builtin, global);
-        (ty, self.expr(E::GlobalVariable(global)))
-    }
-
-    pub(super) fn builtin(&mut self, builtin: Builtin) -> Val {
-        let (ty, pointer) = self.builtin_variable(builtin);
+        let pointer = self.expr(E::GlobalVariable(global));
         self.load(ty, pointer)
     }
 
-    /// Leaves the system values where any function can read them.
-    fn store_builtins(&mut self) {
+    /// Computes the system values, and stores those that other functions read.
+    fn receive_builtins(&mut self) {
         let index = self.argument(Type::U32, Some(BuiltIn::LocalInvocationIndex));
         let mut group = self.argument(UINT3, Some(BuiltIn::WorkGroupId));
         let [width, height, depth] = self.module.group_size;
@@ -222,8 +221,11 @@ impl Lowering<'_> {
                 }
                 Builtin::WaveLaneCount => self.argument(Type::U32, Some(BuiltIn::SubgroupSize)),
             };
-            let (_, pointer) = self.builtin_variable(builtin);
-            self.store(pointer, value);
+            self.draft.builtins.insert(builtin, value);
+            if let Some(&global) = self.builtins.get(&builtin) {
+                let pointer = self.expr(E::GlobalVariable(global));
+                self.store(pointer, value);
+            }
         }
     }
 }
