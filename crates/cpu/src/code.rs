@@ -22,16 +22,31 @@ pub(crate) struct Details {
     pub spill_bytes: u32,
 }
 
-/// `flushes` says whether the code will run with denormals flushed.
+/// What a code generator needs to know besides the code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub isa: Isa,
+    /// Whether the code will run with denormals flushed.
+    pub flushes: bool,
+    /// Whether the instructions that gather, scatter and store under a vector mask are about as
+    /// quick as plain moves lane by lane.
+    pub has_quick_gathers: bool,
+}
+
+impl Settings {
+    pub fn for_host(isa: Isa, flushes: bool) -> Self {
+        Self { isa, flushes, has_quick_gathers: crate::isa::has_quick_gathers() }
+    }
+}
+
 pub(crate) fn generate(
     function: &vector::Function,
-    isa: Isa,
-    flushes: bool,
+    settings: Settings,
     details: Option<&mut Details>,
 ) -> Result<MachineCode> {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    if isa == Isa::Portable {
+    if settings.isa == Isa::Portable {
         return crate::portable::generate(function, details);
     }
-    Ok(crate::x86::generate(function, isa.target().lanes, flushes, details))
+    Ok(crate::x86::generate(function, settings, details))
 }

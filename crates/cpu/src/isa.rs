@@ -89,6 +89,12 @@ impl Isa {
     }
 }
 
+/// Gathers are slow on AMD before Zen 5, and on Intel before Alder Lake with the microcode against
+/// Downfall. AVX-VNNI came with just those two.
+pub(crate) fn has_quick_gathers() -> bool {
+    is_x86_with!("avxvnni")
+}
+
 impl fmt::Display for Isa {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())

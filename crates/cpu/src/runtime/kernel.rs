@@ -10,7 +10,7 @@ use groupshared_prelude::{Key, Treatment};
 use super::executable::Executable;
 use super::lock;
 use crate::Isa;
-use crate::code::{self, Details, MachineCode};
+use crate::code::{self, Details, MachineCode, Settings};
 use crate::pipeline::{Options, Program, vectorise};
 
 /// Beyond this many specialisations of a kernel, the one unused for longest is dropped.
@@ -101,7 +101,8 @@ impl Kernel {
         let (target, wave_size) = (self.isa.target(), self.wave_size);
         let options = Options { target, wave_size, texel_sizes: &texel_sizes };
         let program = vectorise(&module, &options, details.is_some())?;
-        let code = code::generate(&program.function, self.isa, program.flush_denormals, details)?;
+        let settings = Settings::for_host(self.isa, program.flush_denormals);
+        let code = code::generate(&program.function, settings, details)?;
         Ok((program, code))
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use self::generate::{ARGUMENT_BYTES, Generator, SCRATCH_BYTES};
 use crate::Isa;
-use crate::code::{self, Details};
+use crate::code::{self, Details, Settings};
 use crate::runtime::{Executable, FloatMode, Memory};
 use crate::vector::{Class, FloatUnaryOp, Function, Op, Size};
 
@@ -18,9 +18,9 @@ fn available() -> impl Iterator<Item = Isa> {
 }
 
 /// `memory` holds the arguments and then the scratch memory, which run between guard pages.
-fn run(function: &Function, isa: Isa, flushes: bool, memory: &[u8]) -> (Vec<u8>, Details) {
+fn run(function: &Function, settings: Settings, memory: &[u8]) -> (Vec<u8>, Details) {
     let mut details = Details::default();
-    let code = code::generate(function, isa, flushes, Some(&mut details)).unwrap();
+    let code = code::generate(function, settings, Some(&mut details)).unwrap();
     let executable = Executable::new(&code.bytes, "test").unwrap();
     let frame = code.frame_bytes as usize;
     let [mut arguments, mut scratch] =
@@ -29,7 +29,7 @@ fn run(function: &Function, isa: Isa, flushes: bool, memory: &[u8]) -> (Vec<u8>,
     scratch[..frame].fill(0xa5);
     scratch[frame..].copy_from_slice(&memory[ARGUMENT_BYTES..]);
     {
-        let _mode = FloatMode::set(flushes);
+        let _mode = FloatMode::set(settings.flushes);
         // SAFETY: the code is for this processor, and the generator keeps it within these bytes.
         unsafe { executable.call(arguments.pointer(0, 0), scratch.pointer(frame, 0)) };
     }
@@ -48,7 +48,8 @@ fn random_programs_match_the_interpreter() {
             let (memory, function) = (generator.memory(), generator.program());
             let mut expected = memory.clone();
             interpret::run(&function, isa.target(), &mut expected, &mut kinds);
-            let (actual, details) = run(&function, isa, true, &memory);
+            let settings = Settings { isa, flushes: true, has_quick_gathers: seed % 3 == 0 };
+            let (actual, details) = run(&function, settings, &memory);
             spilling += u64::from(details.spilled_values != Some(0));
             if let Some(at) = (0..memory.len()).find(|&at| actual[at] != expected[at]) {
                 let [actual, expected] = [actual, expected].map(|it| it[at & !3..][..4].to_vec());
@@ -82,7 +83,7 @@ fn reciprocal_roots_are_as_precise_as_promised() {
             let root = generator.emit(Op::FloatUnary(FloatUnaryOp::Rsqrt), &[x], Class::Vector);
             generator.effect(Op::Store { displacement, size, pointers: 1 }, &[pointer, root]);
         }
-        let (results, _) = run(&generator.function, isa, flushes, &memory);
+        let (results, _) = run(&generator.function, Settings::for_host(isa, flushes), &memory);
         for (index, (&x, &result)) in inputs.iter().zip(results.as_chunks().0).enumerate() {
             let (actual, expected) =
                 (f64::from(f32::from_le_bytes(result)), f64::from(x).sqrt().recip());
@@ -105,8 +106,11 @@ fn the_float_mode_is_set_and_put_back() {
         let store = Op::Store { displacement: 0, size: Size::Word, pointers: 1 };
         generator.effect(store, &[generator.arguments, half]);
         for (flushes, expected) in [(false, 1u32 << 22), (true, 0)] {
-            let (memory, _) =
-                run(&generator.function, isa, flushes, &[1; ARGUMENT_BYTES + SCRATCH_BYTES]);
+            let (memory, _) = run(
+                &generator.function,
+                Settings::for_host(isa, flushes),
+                &[1; ARGUMENT_BYTES + SCRATCH_BYTES],
+            );
             assert_eq!(memory[..4], expected.to_le_bytes());
             assert_eq!(halve_least(), 1 << 22);
         }

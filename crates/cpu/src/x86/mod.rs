@@ -14,17 +14,15 @@ mod opcode;
 mod select;
 
 use self::allocate::Flow;
-use crate::code::{Details, MachineCode};
+use crate::code::{Details, MachineCode, Settings};
 use crate::vector;
 
-/// Uses AVX-512 for 16 lanes and AVX2 for 8. `flushes` says whether denormals will be flushed.
 pub(crate) fn generate(
     source: &vector::Function,
-    lanes: u32,
-    flushes: bool,
+    settings: Settings,
     details: Option<&mut Details>,
 ) -> MachineCode {
-    let function = select::select(source, lanes, flushes);
+    let function = select::select(source, settings);
     let flow = Flow::new(&function);
     let allocation = allocate::allocate(&function, &flow);
     let code = emit::emit(&function, &flow, &allocation);

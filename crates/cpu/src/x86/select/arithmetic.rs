@@ -150,7 +150,7 @@ impl Selector<'_> {
     /// The processor's estimate, refined by as many terms of the series as its precision needs.
     fn reciprocal_root(&mut self, x: Value) -> Value {
         let one = self.code.splat(ONE);
-        if !self.avx512 && !self.flushes {
+        if !self.avx512 && !self.settings.flushes {
             // The estimate would take denormals for zero.
             let root = self.unary(VSQRTPS, x);
             return self.binary(VDIVPS, one, root);

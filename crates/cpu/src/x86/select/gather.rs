@@ -1,7 +1,7 @@
 //! Accesses at a different address in each lane.
 //!
-//! The gather and scatter instructions are microcoded on most processors, and move just one word
-//! for each lane. So indices go through memory into general registers, and each lane gets a plain
+//! The gather and scatter instructions are slow on many processors, and move just one word for each
+//! lane. Otherwise indices go through memory into general registers, and each lane gets a plain
 //! move of its whole item. Lanes that are off are pointed at the frame, which needs no branch.
 
 use smallvec::{SmallVec, smallvec};
@@ -79,7 +79,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn gather(&mut self, places: Places, size: Size, words: usize) -> Words {
-        if size == Size::Word && self.prefers_compact() {
+        let is_quick = words == 1 && self.settings.has_quick_gathers;
+        if size == Size::Word && (is_quick || self.prefers_compact()) {
             return (0..words as i32).map(|word| self.gather_instruction(places, word)).collect();
         }
         self.stage_indices(places, frame::ZEROS);
@@ -149,7 +150,11 @@ impl Selector<'_> {
     }
 
     pub(super) fn scatter(&mut self, places: Places, size: Size, data: &[Value]) {
-        if let (&[data], Size::Word, true) = (data, size, self.avx512 && self.prefers_compact()) {
+        let is_quick = places.mask.is_some() && self.settings.has_quick_gathers;
+        if let (&[data], Size::Word) = (data, size)
+            && self.avx512
+            && (is_quick || self.prefers_compact())
+        {
             let mask = self.disposable_mask(places.mask);
             let inst = Inst::binary(VPSCATTERDD, data, places.at(places.indices));
             return self.code.effect(inst.masked(mask));

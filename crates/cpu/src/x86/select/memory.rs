@@ -54,9 +54,9 @@ impl Selector<'_> {
             Size::Word => this.store_words(pointers, displacement, data, mask),
             _ => this.store_narrow(pointers[0], displacement, size, data, mask),
         };
+        let is_quick = self.avx512 || (size == Size::Word && self.settings.has_quick_gathers);
         match mask {
-            // AVX2's masked stores are microcoded on many processors.
-            Some(mask) if !self.avx512 && !self.prefers_compact() => {
+            Some(mask) if !is_quick && !self.prefers_compact() => {
                 self.on_full_mask(mask, |this, is_full| store(this, (!is_full).then_some(mask)));
             }
             _ => store(self, mask),

@@ -15,12 +15,14 @@ mod shuffle;
 use self::builder::{Builder, Label};
 use super::mir::{self, Address, Bank, Inst, Rm, Value, frame};
 use super::opcode::*;
+use crate::code::Settings;
 use crate::vector::{self, Class, End, Instruction, Op, Reg, Test};
 
 /// Beyond this many instructions, code is kept small rather than unrolled over the lanes.
 const LARGE_FUNCTION: usize = 20_000;
 
-pub(super) fn select(source: &vector::Function, lanes: u32, flushes: bool) -> mir::Function {
+pub(super) fn select(source: &vector::Function, settings: Settings) -> mir::Function {
+    let lanes = settings.isa.target().lanes;
     let mut uses = vec![0u8; source.classes.len()];
     let mut count = |reg: &Reg| uses[reg.index()] = uses[reg.index()].saturating_add(1);
     let mut size = 0;
@@ -43,7 +45,7 @@ pub(super) fn select(source: &vector::Function, lanes: u32, flushes: bool) -> mi
         uses,
         lanes,
         avx512: lanes == 16,
-        flushes,
+        settings,
         is_large: size > LARGE_FUNCTION,
     };
     for (index, block) in source.blocks.iter().enumerate() {
@@ -61,8 +63,7 @@ struct Selector<'a> {
     uses: Vec<u8>,
     lanes: u32,
     avx512: bool,
-    /// Whether the processor flushes denormals.
-    flushes: bool,
+    settings: Settings,
     is_large: bool,
 }
 
