@@ -18,8 +18,8 @@ pub const INCLUDES: usize = 1 << 14;
 /// Tokens that reach the parser.
 pub const TOKENS: usize = 1 << 21;
 
-/// Tokens that macros take and make, on the way or in the end. Each byte that `#` or `##` makes
-/// counts as a token.
+/// Tokens in directives, and those that macros take and make, on the way or in the end. Each byte
+/// that `#` or `##` makes counts as a token, and so do each 16 that a macro repeats.
 pub const MACRO_TOKENS: usize = 1 << 22;
 
 /// Uses of macros within the arguments of macros.

@@ -11,7 +11,7 @@ use crate::syntax::{Names, Symbol, limits};
 
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, directive: Span) -> Result<bool> {
-        let line = self.lex_line();
+        let line = self.lex_line()?;
         let mut tokens = self.expand_with(&line, directive, Self::next_in_condition)?;
         let end = line.last().map_or(directive, |last| last.span);
         tokens.push(Token::new(Kind::End, Symbol::EMPTY, end));

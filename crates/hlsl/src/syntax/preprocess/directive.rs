@@ -34,17 +34,10 @@ impl Preprocessor<'_> {
                 Ok(false) => self.skip_branches(),
                 other => other.map(drop),
             },
-            Symbol::PRAGMA => {
-                self.pragma();
-                Ok(())
-            }
-            Symbol::LINE => {
-                let line = self.lex_line();
-                self.renumber(&line, span)
-            }
+            Symbol::PRAGMA => self.lex_line().map(|line| self.pragma(&line)),
+            Symbol::LINE => self.lex_line().and_then(|line| self.renumber(&line, span)),
             Symbol::EMPTY if name.kind == Kind::Number => {
-                let line = [vec![name], self.lex_line()].concat();
-                self.renumber(&line, span)
+                self.lex_line().and_then(|rest| self.renumber(&[vec![name], rest].concat(), span))
             }
             Symbol::ERROR => {
                 let message = format!("#error {}", self.reader().lexer.rest_of_line());

@@ -98,7 +98,7 @@ impl Preprocessor<'_> {
         }
         Err(self.fatal(
             span,
-            format!("macros expand past the limit of {} tokens", limits::MACRO_TOKENS),
+            format!("macros and directives grow past the limit of {} tokens", limits::MACRO_TOKENS),
         ))
     }
 
@@ -241,6 +241,8 @@ impl Preprocessor<'_> {
             }
             result.extend_from_slice(rest);
         }
+        let bytes: usize = result.iter().map(|token| self.text(token.symbol).len()).sum();
+        self.charge(bytes / 16, name.span)?;
         if let Some(first) = result.first_mut() {
             (first.follows_space, first.starts_line) = (name.follows_space, name.starts_line);
         }

@@ -61,7 +61,7 @@ impl Preprocessor<'_> {
         let (header, span) = match self.reader().lexer.header_name() {
             Some(header) => header,
             None => {
-                let line = self.lex_line();
+                let line = self.lex_line()?;
                 let tokens = self.expand_all(&line, directive)?;
                 self.charge(tokens.iter().map(|t| self.text(t.symbol).len()).sum(), directive)?;
                 (

@@ -136,7 +136,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self, directive: Span) -> Result {
         let name = self.macro_name(directive)?;
-        let line = self.lex_line();
+        let line = self.lex_line()?;
         let mut rest = &line[..];
         let takes_arguments =
             rest.first().is_some_and(|t| t.kind == Kind::OpenParen && !t.follows_space);

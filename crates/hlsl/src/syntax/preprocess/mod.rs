@@ -170,8 +170,13 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The rest of a directive.
-    fn lex_line(&mut self) -> Vec<Token> {
-        std::iter::from_fn(|| self.lex_on_line()).collect()
+    fn lex_line(&mut self) -> Result<Vec<Token>> {
+        let mut line = Vec::new();
+        while let Some(token) = self.lex_on_line() {
+            self.charge(1, token.span)?;
+            line.push(token);
+        }
+        Ok(line)
     }
 
     fn text(&self, symbol: Symbol) -> &str {

@@ -30,8 +30,7 @@ impl<'a> Unity<'a> {
 }
 
 impl Preprocessor<'_> {
-    pub(super) fn pragma(&mut self) {
-        let line = self.lex_line();
+    pub(super) fn pragma(&mut self, line: &[Token]) {
         let Some((name, rest)) = line.split_first() else { return };
         match self.text(name.word()) {
             "once" => {

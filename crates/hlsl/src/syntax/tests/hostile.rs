@@ -64,13 +64,11 @@ fn chains_within_chains_add_up() {
 #[test]
 fn macro_growth_is_limited() {
     let doubling: String = (1..64).map(|i| format!("#define A{i} A{0} A{0}\n", i - 1)).collect();
-    assert_refused(format!("#define A0\n{doubling}A63"), Options::default(), "macros expand past");
+    assert_refused(format!("#define A0\n{doubling}A63"), Options::default(), "grow past");
+    let (long, uses) = ("1".repeat(1 << 20), "A ".repeat(1000));
+    assert_refused(format!("#define A {long}\n{uses}"), Options::default(), "grow past");
     let nest = |depth| format!("{}x{}", "F(".repeat(depth), ")".repeat(depth));
-    assert_refused(
-        format!("#define F(a) a##a\n{}", nest(60)),
-        Options::default(),
-        "macros expand past",
-    );
+    assert_refused(format!("#define F(a) a##a\n{}", nest(60)), Options::default(), "grow past");
     assert_refused(
         format!("#define F(a) a\n{}", nest(300)),
         Options::default(),
