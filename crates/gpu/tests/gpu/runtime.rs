@@ -208,9 +208,11 @@ fn software_is_only_chosen_when_allowed() {
 /// The layer writes to standard output, so the other tests run again in a process of their own.
 #[test]
 fn the_validation_layer_is_silent() {
-    if gpus().is_empty() || std::env::var_os("VK_ADD_LAYER_PATH").is_none() {
+    let Some(manifests) = std::env::var_os("VK_ADD_LAYER_PATH").filter(|_| !gpus().is_empty()) else {
         return eprintln!("skipped: this needs a GPU, and VK_ADD_LAYER_PATH to find the layer");
-    }
+    };
+    // The manifest is in PREFIX/share/vulkan/explicit_layer.d, and names its library with no path.
+    let libraries = std::path::Path::new(&manifests).join("../../../lib");
     let output = Process::new(std::env::current_exe().unwrap())
         .args([
             "--skip",
@@ -223,6 +225,7 @@ fn the_validation_layer_is_silent() {
             "every_format",
         ])
         .env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation")
+        .env("LD_LIBRARY_PATH", libraries)
         .env("VK_LAYER_VALIDATE_SYNC", "1")
         .env("VK_LOADER_DEBUG", "layer")
         .output()
