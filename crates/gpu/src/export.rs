@@ -99,7 +99,8 @@ fn target(language: Language) -> Target {
         Language::Wgsl => ("WGSL", false),
     };
     let features = Features {
-        doubles: language != Language::Metal,
+        // naga cannot move one in or out of an HLSL buffer, and wgpu has none on Direct3D 12.
+        doubles: !matches!(language, Language::Metal | Language::Hlsl),
         int64: true,
         int64_atomics: language != Language::Metal,
         float16: true,

@@ -79,6 +79,8 @@ struct Survey {
     decorations: Vec<[u32; 2]>,
     /// The types of buffers. Vulkan lets no others have offsets or strides.
     laid_out: FxHashSet<u32>,
+    /// The images that have no mips, and their types.
+    mipless: FxHashSet<u32>,
     loops: usize,
     waves: bool,
 }
@@ -113,6 +115,14 @@ impl Survey {
                 }
                 (Op::TypeStruct, [id, members @ ..]) if survey.laid_out.contains(id) => {
                     survey.laid_out.extend(members);
+                }
+                (Op::TypeImage, &[id, _, _, _, _, multisampled, sampled, ..])
+                    if multisampled == 1 || sampled != 1 =>
+                {
+                    survey.mipless.insert(id);
+                }
+                (Op::Load, &[ty, id, ..]) if survey.mipless.contains(&ty) => {
+                    survey.mipless.insert(id);
                 }
                 (Op::TypeFloat, &[_, width]) => survey.float_widths.push(width),
                 (Op::Function, [_, id, ..]) => is_precise = precise_functions.contains(id),
@@ -206,6 +216,10 @@ fn amend(words: &[u32], survey: &Survey, allowed: Modes, hints: &[LoopHint]) -> 
             }
             (Op::AtomicStore, &[pointer, _, _, value]) => {
                 encode(&mut out, Op::Store, &[pointer, value])
+            }
+            // naga names a mip whenever it asks for a count of slices.
+            (Op::ImageQuerySizeLod, &[ty, id, image, _]) if survey.mipless.contains(&image) => {
+                encode(&mut out, Op::ImageQuerySize, &[ty, id, image]);
             }
             (Op::LoopMerge, &[merge, next, _]) => {
                 let control = match hints.next() {

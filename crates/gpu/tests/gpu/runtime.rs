@@ -208,7 +208,8 @@ fn software_is_only_chosen_when_allowed() {
 /// The layer writes to standard output, so the other tests run again in a process of their own.
 #[test]
 fn the_validation_layer_is_silent() {
-    let Some(manifests) = std::env::var_os("VK_ADD_LAYER_PATH").filter(|_| !gpus().is_empty()) else {
+    let Some(manifests) = std::env::var_os("VK_ADD_LAYER_PATH").filter(|_| !gpus().is_empty())
+    else {
         return eprintln!("skipped: this needs a GPU, and VK_ADD_LAYER_PATH to find the layer");
     };
     // The manifest is in PREFIX/share/vulkan/explicit_layer.d, and names its library with no path.

@@ -24,7 +24,9 @@ pub fn open(options: GpuOptions) -> Option<Gpu> {
 pub fn gpus() -> &'static [Gpu] {
     static GPUS: LazyLock<Vec<Gpu>> = LazyLock::new(|| {
         let open = |force_guards| open(GpuOptions { force_guards, ..GpuOptions::default() });
-        [false, true].into_iter().filter_map(open).collect()
+        // The validation layer objects to the SPIR-V that wgpu writes by itself.
+        let count = if std::env::var_os("VK_INSTANCE_LAYERS").is_some() { 1 } else { 2 };
+        [false, true].into_iter().take(count).filter_map(open).collect()
     });
     &GPUS
 }

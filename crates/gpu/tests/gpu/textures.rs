@@ -233,7 +233,10 @@ fn the_image_and_its_twin_stay_in_step() {
         ))
     };
     let both = "Texture2DArray<uint> From; RWTexture2DArray<uint> To;";
-    let in_hardware = shader(both, "To[t] = From[t * uint3(2, 2, 1)] * 3;");
+    let in_hardware = shader(
+        both,
+        "uint3 n; To.GetDimensions(n.x, n.y, n.z); To[t] = From[t * uint3(2, 2, 1)] * n.z;",
+    );
     let atomic = shader(both, "InterlockedAdd(To[t / uint3(2, 1, 1)], From[t]);");
     let as_bytes = shader("RWTexture2DArray<uint4> To;", "To[t] = To[t].wzyx;");
     let desc = flat(Format::R32Uint, [9, 7, 3], 3);

@@ -5,6 +5,7 @@ use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math};
 
 use super::Lowering;
 use super::builder::{Val, Vals, integer, naga_scalar};
+use crate::shader::target::Language;
 
 const SIGN: u32 = 1 << 31;
 const INFINITY: u32 = 0x7f80_0000;
@@ -101,8 +102,7 @@ impl Lowering<'_> {
             Scalar::I64 | Scalar::U64 | Scalar::F64 => {
                 let mut words = Vals::new();
                 for component in self.components(value) {
-                    let pair = self.reinterpret(component, Type::U32.with_components(2));
-                    words.extend(self.components(pair));
+                    words.extend(self.halves(component));
                 }
                 return words;
             }
@@ -114,10 +114,7 @@ impl Lowering<'_> {
     pub(super) fn assemble(&mut self, ty: Type, words: &[Val]) -> Val {
         let count = usize::from(ty.components);
         if ty.scalar.size() == 8 {
-            let component = |pair| {
-                let pair = self.compose(pair);
-                self.reinterpret(pair, ty.with_components(1))
-            };
+            let component = |halves| self.join_halves(ty.scalar, halves);
             let components: Vals = words.chunks(2).take(count).map(component).collect();
             return self.compose(&components);
         }
@@ -130,6 +127,26 @@ impl Lowering<'_> {
             Scalar::F32 => self.bitcast(words, Scalar::F32),
             other => self.convert(words, other),
         }
+    }
+
+    /// naga's HLSL has no bit casts to or from 64 bits, so there the halves are shifted.
+    fn halves(&mut self, wide: Val) -> Vals {
+        if self.target.language != Language::Hlsl {
+            let pair = self.reinterpret(wide, Type::U32.with_components(2));
+            return self.components(pair);
+        }
+        let high = self.op_with(Op::ShiftRight, wide, 32);
+        [wide, high].into_iter().map(|half| self.convert(half, Scalar::U32)).collect()
+    }
+
+    fn join_halves(&mut self, scalar: Scalar, halves: &[Val]) -> Val {
+        if self.target.language != Language::Hlsl {
+            let pair = self.compose(halves);
+            return self.reinterpret(pair, Type::new(scalar, 1));
+        }
+        let [low, high] = [0, 1].map(|index| self.convert(halves[index], scalar));
+        let high = self.op_with(Op::ShiftLeft, high, 32);
+        self.op(Op::InclusiveOr, low, high)
     }
 
     /// Hardware rounds to nearest, so the bits are made by hand.
