@@ -159,7 +159,7 @@ impl Parser<'_> {
     fn template_parameter(&mut self) -> Result<TemplateParameter> {
         let is_type = matches!(self.word(), Symbol::TYPENAME | Symbol::CLASS)
             && !matches!(self.peek(2).kind, Kind::ColonColon | Kind::Less);
-        self.position += usize::from(is_type);
+        self.advance_if(is_type);
         let ty = (!is_type).then(|| self.ty()).transpose()?;
         let name = self.name_or_empty();
         let default = self.eat(Kind::Equal).then(|| self.type_or_value()).transpose()?;

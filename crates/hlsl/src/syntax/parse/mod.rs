@@ -92,15 +92,20 @@ impl Parser<'_> {
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
-        let is_next = self.kind() == kind;
-        self.position += usize::from(is_next);
-        is_next
+        self.advance_if(self.kind() == kind)
     }
 
     fn eat_word(&mut self, word: Symbol) -> bool {
-        let is_next = self.word() == word;
-        self.position += usize::from(is_next);
-        is_next
+        self.advance_if(self.word() == word)
+    }
+
+    fn advance_if(&mut self, condition: bool) -> bool {
+        // Not `+= usize::from(condition)`: when the caller branches on the result, the optimiser of
+        // Rust 1.95 deletes the comparison that the cast reads.
+        if condition {
+            self.position += 1;
+        }
+        condition
     }
 
     fn expect(&mut self, kind: Kind) -> Result {
