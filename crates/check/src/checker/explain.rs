@@ -81,7 +81,10 @@ impl Scene<'_> {
         {
             let is_signalled = order.has_observed(lane, race.moment.time);
             notes = self.between_groups(resource, race.lacks_coherence, is_signalled);
-        } else if race.moment.time == order.now {
+        } else if race.moment.time == order.now
+            && earlier.action.is_write()
+            && earlier.span == later.span
+        {
             notes.push("note: both threads make this very write, with different values".into());
             notes.push(
                 "help: let one thread write, give each its own element, or use an atomic".into(),

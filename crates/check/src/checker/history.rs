@@ -4,6 +4,8 @@
 //! two barriers share an entry that holds the lowest and highest of them: if any of them is another
 //! thread, or in another wave, so is one of those two.
 
+use std::num::NonZeroU32;
+
 use groupshared_backend::Result;
 
 use super::order::{Edge, MemoryKind, Moment, Order, Time};
@@ -28,11 +30,13 @@ impl Action {
     }
 }
 
+/// Numbers a statement that accesses memory.
+pub type Site = NonZeroU32;
+
 /// An access that is being made now.
 #[derive(Clone, Copy)]
 pub struct Access {
-    /// Numbers the statement.
-    pub site: u32,
+    pub site: Site,
     pub action: Action,
     pub lane: usize,
 }
@@ -40,8 +44,7 @@ pub struct Access {
 /// An earlier access that the present one races with.
 pub struct Race {
     pub cell: usize,
-    pub site: u32,
-    pub action: Action,
+    pub site: Site,
     pub moment: Moment,
     /// The two are ordered, but the resource is not `globallycoherent`.
     pub lacks_coherence: bool,
@@ -55,25 +58,29 @@ pub struct History {
     cells: Vec<Link>,
     entries: Vec<Entry>,
     free: Link,
+    /// Of the latest write or atomic.
+    last_change: Time,
 }
 
 /// An index into the entries plus one, or zero for none.
 type Link = u32;
 
-/// Packed, since there is one for each word of an output.
+/// Small, since there is one for each word of an output.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
 struct Entry {
     time: Time,
     group: u32,
-    site: u32,
+    site: Site,
+    /// An access by the same threads that this write took the place of. Another thread's write of
+    /// the same value does not race with this one, but does with that.
+    replaced: Option<Site>,
     next: Link,
     lowest: u16,
     highest: u16,
     action: Action,
     /// Every lane from the lowest to the highest took part.
     is_dense: bool,
-    /// All that these threads did was to write the value that the cell holds now.
+    /// These threads wrote the value that the cell holds now.
     is_current: bool,
 }
 
@@ -83,7 +90,8 @@ const LOCKSTEP_WIDTH: usize = 32;
 
 impl History {
     pub fn new(kind: MemoryKind, is_coherent: bool, cells: usize) -> Result<Self> {
-        Ok(Self { kind, is_coherent, cells: zeros(cells, PURPOSE)?, entries: Vec::new(), free: 0 })
+        let cells = zeros(cells, PURPOSE)?;
+        Ok(Self { kind, is_coherent, cells, entries: Vec::new(), free: 0, last_change: 0 })
     }
 
     pub fn start_group(&mut self) {
@@ -107,93 +115,112 @@ impl History {
         races: &mut Vec<Race>,
     ) -> Result<()> {
         let Access { site, action, lane } = access;
-        // A thread that reads back its own write gets that value whoever else writes the same, and
-        // whoever writes another races with the write.
-        let vouches = |entry: &Entry| {
-            entry.is_current && entry.includes(lane) && order.is_recent(entry.group, entry.time)
-        };
-        if action == Action::Read && self.list(cell).any(vouches) {
-            return Ok(());
-        }
-        // Lockstep does not help lanes that write one cell in one instruction.
-        let collides = action.is_write() && self.list(cell).any(|entry| entry.time == order.now);
-
-        let mut is_current = action.is_write();
-        let (mut sibling, mut same_site, mut oldest, mut length) = (0, 0, 0, 0);
-        let (mut previous, mut link) = (0, self.cells[cell]);
-        while link != 0 {
-            let entry = *self.entry(link);
-            let conflicts = match (entry.action, action) {
-                (Action::Read, Action::Read) | (Action::Atomic, Action::Atomic) => false,
-                (_, Action::Rewrite) => !entry.is_current,
-                _ => true,
-            };
-            let is_sibling = entry.site == site && order.is_recent(entry.group, entry.time);
-            let may_replace = !is_sibling && (action.is_write() || entry.site == site);
-            let mut is_replaced = false;
-            if conflicts || may_replace {
-                match self.compare(&entry, access, order) {
-                    Ok(edge) => {
-                        is_replaced = may_replace;
-                        is_current &= !conflicts || edge == Edge::Barrier;
-                    }
-                    Err((moment, lacks_coherence)) if conflicts => {
-                        let shares_wave = moment.group == order.group
-                            && moment.lane / LOCKSTEP_WIDTH == lane / LOCKSTEP_WIDTH;
-                        let hidden_by_lockstep = shares_wave && !collides;
-                        let Entry { site, action, .. } = entry;
-                        races.push(Race {
-                            cell,
-                            site,
-                            action,
-                            moment,
-                            lacks_coherence,
-                            hidden_by_lockstep,
-                        });
-                    }
-                    Err(_) => {}
-                }
-            }
-            if is_replaced {
-                self.unlink(cell, previous, link);
-            } else {
-                self.entry(link).is_current &= matches!(action, Action::Read | Action::Rewrite);
-                if entry.site == site {
-                    same_site += 1;
-                    sibling = if sibling == 0 { link } else { sibling };
-                }
-                oldest = if entry.action.is_write() && oldest != 0 { oldest } else { link };
-                length += 1;
-                previous = link;
-            }
-            link = entry.next;
-        }
-
-        if sibling != 0 {
-            let entry = self.entry(sibling);
-            if order.is_recent(entry.group, entry.time) {
-                entry.join(lane, order.now);
+        let is_recent = |entry: &Entry| order.is_recent(entry.group, entry.time);
+        let mut replaced = None;
+        if action != Action::Read {
+            self.last_change = order.now;
+            replaced = self.judge(cell, access, order, races);
+        } else if self.kind == MemoryKind::Device || !order.is_synced(self.kind, self.last_change) {
+            // A thread that reads back its own write gets that value whoever else writes the same,
+            // and whoever writes another races with the write.
+            if self.list(cell).any(|(_, e)| e.is_current && e.includes(lane) && is_recent(e)) {
                 return Ok(());
             }
+            self.judge(cell, access, order, races);
         }
-        // The first and the latest stand for all the groups that ran one statement.
-        if same_site >= 2 || length >= ENTRIES_PER_CELL {
-            self.remove(cell, if same_site >= 2 { sibling } else { oldest });
+
+        let newest = self.list(cell).find(|(_, entry)| entry.site == site);
+        if let Some((link, entry)) = newest
+            && is_recent(entry)
+            && entry.replaced == replaced
+        {
+            self.entry(link).join(lane, order.now);
+            return Ok(());
         }
-        let (time, group, next, lane) = (order.now, order.group, self.cells[cell], lane as u16);
-        let (lowest, highest, is_dense) = (lane, lane, true);
+        self.make_room(cell, access, order);
+        let (lowest, highest) = (lane as u16, lane as u16);
         self.cells[cell] = self.insert(Entry {
-            time,
-            group,
+            time: order.now,
+            group: order.group,
+            next: self.cells[cell],
+            is_dense: true,
+            is_current: action.is_write(),
             site,
-            next,
+            replaced,
             lowest,
             highest,
             action,
-            is_dense,
-            is_current,
         })?;
         Ok(())
+    }
+
+    /// Finds the entries that an access races with. A write drops those that come before it, since
+    /// whatever races with them races with it too; this returns one for [`Entry::replaced`].
+    fn judge(
+        &mut self,
+        cell: usize,
+        access: Access,
+        order: &Order,
+        races: &mut Vec<Race>,
+    ) -> Option<Site> {
+        let Access { action, lane, .. } = access;
+        // Lockstep does not help lanes that write one cell in one instruction.
+        let collides = action.is_write() && self.list(cell).any(|(_, e)| e.time == order.now);
+        let (mut replaced, mut next) = (None, self.cells[cell]);
+        while next != 0 {
+            let (link, entry) = (next, *self.entry(next));
+            next = entry.next;
+            self.entry(link).is_current &= matches!(action, Action::Read | Action::Rewrite);
+            let rival = match (entry.action, action) {
+                (Action::Read, Action::Read) | (Action::Atomic, Action::Atomic) => continue,
+                (_, Action::Rewrite) if entry.is_current => entry.replaced,
+                _ => Some(entry.site),
+            };
+            match self.compare(&entry, access, order) {
+                Ok(_) if !action.is_write() => {}
+                // Other threads may have seen an atomic that no barrier follows.
+                Ok(Edge::SameThread) if entry.action == Action::Atomic => {}
+                Ok(edge) => {
+                    replaced = replaced.or(rival.filter(|_| edge == Edge::SameThread));
+                    self.remove(cell, link);
+                }
+                Err((moment, lacks_coherence)) => {
+                    let shares_wave = moment.group == order.group
+                        && moment.lane / LOCKSTEP_WIDTH == lane / LOCKSTEP_WIDTH;
+                    let hidden_by_lockstep = shares_wave && !collides;
+                    races.extend(rival.map(|site| Race {
+                        cell,
+                        site,
+                        moment,
+                        lacks_coherence,
+                        hidden_by_lockstep,
+                    }));
+                }
+            }
+        }
+        replaced
+    }
+
+    /// Drops an entry, if need be, before one is added. For each statement at most two are kept:
+    /// the first and the latest stand for all the groups that ran it.
+    fn make_room(&mut self, cell: usize, access: Access, order: &Order) {
+        let mut alike = self.list(cell).filter(|(_, entry)| entry.site == access.site);
+        let spare = match alike.next() {
+            Some((link, entry))
+                if alike.next().is_some() || self.compare(entry, access, order).is_ok() =>
+            {
+                Some(link)
+            }
+            _ if self.list(cell).count() < ENTRIES_PER_CELL => None,
+            _ => {
+                let oldest = self.list(cell).min_by_key(|(_, e)| (e.action.is_write(), e.time));
+                oldest.map(|(link, _)| link)
+            }
+        };
+        drop(alike);
+        if let Some(link) = spare {
+            self.remove(cell, link);
+        }
     }
 
     /// An edge by which the entry's threads come before an access. Or else one of them that does
@@ -232,9 +259,12 @@ impl History {
         if far == near { edge(far) } else { edge(far).and(edge(near)) }
     }
 
-    fn list(&self, cell: usize) -> impl Iterator<Item = &Entry> {
-        let follow = |link: Link| self.entries.get((link as usize).wrapping_sub(1));
-        std::iter::successors(follow(self.cells[cell]), move |entry| follow(entry.next))
+    fn list(&self, cell: usize) -> impl Iterator<Item = (Link, &Entry)> {
+        let mut next = self.cells[cell];
+        std::iter::from_fn(move || {
+            let entry = self.entries.get((next as usize).wrapping_sub(1))?;
+            Some((std::mem::replace(&mut next, entry.next), entry))
+        })
     }
 
     fn entry(&mut self, link: Link) -> &mut Entry {
@@ -253,18 +283,11 @@ impl History {
     }
 
     fn remove(&mut self, cell: usize, link: Link) {
-        let (mut previous, mut at) = (0, self.cells[cell]);
-        while at != link {
-            (previous, at) = (at, self.entry(at).next);
-        }
-        self.unlink(cell, previous, link);
-    }
-
-    fn unlink(&mut self, cell: usize, previous: Link, link: Link) {
         let next = self.entry(link).next;
-        match previous {
-            0 => self.cells[cell] = next,
-            _ => self.entry(previous).next = next,
+        let previous = self.list(cell).find(|(_, entry)| entry.next == link);
+        match previous.map(|(previous, _)| previous) {
+            Some(previous) => self.entry(previous).next = next,
+            None => self.cells[cell] = next,
         }
         self.entry(link).next = std::mem::replace(&mut self.free, link);
     }

@@ -6,6 +6,7 @@ mod names;
 mod order;
 
 use std::hash::Hash;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -17,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use self::explain::{Party, Scene};
 pub use self::history::Action;
-use self::history::{Access, History, Race};
+use self::history::{Access, History, Race, Site};
 use self::order::{MemoryKind, Order};
 use crate::Program;
 use crate::findings::Tally;
@@ -34,7 +35,7 @@ pub enum Subject {
 /// Marks a scalar as undefined, and says why.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Zeroable)]
 pub struct Poison {
-    /// The number of the statement and its [`Origin`], plus one.
+    /// The number of the statement and its [`Origin`].
     source: u32,
     detail: u32,
 }
@@ -94,7 +95,7 @@ pub struct Checker<'a> {
     resources: Vec<Option<History>>,
     sites: Numbering<(Span, Action)>,
     /// The number of the running statement, once it has needed one.
-    site: Option<u32>,
+    site: Option<Site>,
     sources: Numbering<(Span, Origin)>,
     races: Vec<Race>,
     /// For each lane, the group in which it last went outside a resource.
@@ -235,22 +236,22 @@ impl<'a> Checker<'a> {
         races.sort_by_key(|race| (race.site, race.hidden_by_lockstep));
         races.dedup_by_key(|race| race.site);
         for race in races.drain(..) {
-            let (span, _) = sites.items[race.site as usize];
+            let (span, earlier_action) = sites.item(race.site.get());
             tally.add((FindingKind::Race, [scene.span, span]), race.hidden_by_lockstep, 1, || {
                 let later = Party { span: scene.span, action, thread: scene.thread(lane) };
                 let thread = scene.thread_of(race.moment.group, race.moment.lane);
-                let earlier = Party { span, action: race.action, thread };
+                let earlier = Party { span, action: earlier_action, thread };
                 scene.race(subject, &race, earlier, later, order, lane)
             });
         }
     }
 
     pub fn poison(&mut self, origin: Origin, detail: u32) -> Poison {
-        Poison { source: self.sources.number((self.scene.span, origin)) + 1, detail }
+        Poison { source: self.sources.number((self.scene.span, origin)).get(), detail }
     }
 
     pub fn poison_used(&mut self, poison: Poison, lane: usize) {
-        let (span, origin) = self.sources.items[poison.source as usize - 1];
+        let (span, origin) = self.sources.item(poison.source);
         self.report(origin.kind(), [span; 2], |scene| {
             scene.undefined(origin, poison.detail, span, Some(scene.span), lane)
         });
@@ -374,10 +375,10 @@ fn is_hidden(module: &Module, resource: Handle<Resource>) -> bool {
     resource.is_writable() && resource.name.starts_with('$')
 }
 
-/// Gives each distinct item a small number.
+/// Gives each distinct item a small number, from 1.
 struct Numbering<T> {
     items: Vec<T>,
-    numbers: FxHashMap<T, u32>,
+    numbers: FxHashMap<T, NonZeroU32>,
 }
 
 impl<T> Default for Numbering<T> {
@@ -387,10 +388,14 @@ impl<T> Default for Numbering<T> {
 }
 
 impl<T: Copy + Eq + Hash> Numbering<T> {
-    fn number(&mut self, item: T) -> u32 {
+    fn number(&mut self, item: T) -> NonZeroU32 {
         *self.numbers.entry(item).or_insert_with(|| {
             self.items.push(item);
-            self.items.len() as u32 - 1
+            NonZeroU32::MIN.saturating_add(self.items.len() as u32 - 1)
         })
+    }
+
+    fn item(&self, number: u32) -> T {
+        self.items[number as usize - 1]
     }
 }

@@ -60,6 +60,8 @@ pub struct Order {
 
 struct Fences {
     lanes: Vec<Progress>,
+    /// The latest barrier that both fenced this memory and made the group wait.
+    all_synced: Time,
     /// Whether some lane's `synced` may be ahead of its `published`.
     has_news: bool,
     /// In order of time.
@@ -89,6 +91,7 @@ impl Order {
     pub fn new(threads: usize) -> Self {
         let fences = std::array::from_fn(|_| Fences {
             lanes: vec![Progress::default(); threads],
+            all_synced: 0,
             has_news: false,
             publications: Vec::new(),
             made_by_this_group: 0,
@@ -119,6 +122,7 @@ impl Order {
                     lane.fenced = if is_fenced { now } else { lane.fenced };
                     lane.synced = lane.fenced;
                 }
+                fences.all_synced = if is_fenced { now } else { fences.all_synced };
                 fences.has_news = true;
             } else if is_fenced {
                 lanes.iter().for_each(|&lane| fences.lanes[lane].fenced = now);
@@ -170,6 +174,11 @@ impl Order {
                     && p.covers > earlier.time
             })
             .then_some(Edge::HandOff)
+    }
+
+    /// Whether a barrier has since ordered all that any thread of its group did at a time.
+    pub fn is_synced(&self, kind: MemoryKind, time: Time) -> bool {
+        time < self.fences[kind as usize].all_synced
     }
 
     /// Whether a lane has seen the result of an atomic made at or after a time.

@@ -133,9 +133,10 @@ fn harmless_sharing_is_silent() {
 
 #[test]
 fn the_same_last_value_does_not_excuse_what_came_before() {
+    body(1, "if (t == 0) Out[0] = Data[0]; //a\n Data[0] = 5; //b", &["race b a"]);
     body(
         1,
-        "if (t == 0) { Data[0] = 1;\n Data[0] = 2; } //a\n if (t == 40) Data[0] = 2; //b",
+        "if (t == 0) { Data[0] = 1; //a\n Data[0] = 2; }\n if (t == 40) Data[0] = 2; //b",
         &["race b a"],
     );
     body(
@@ -153,7 +154,7 @@ fn last_group(buffer: &str, writer: u32, before: &str, after: &str) -> String {
         if (t == 0) {{ InterlockedAdd(Count[0], 1, flag); {after} }}
         GroupMemoryBarrierWithGroupSync();
         if (flag == 3 && t < 4) Out[t] = {buffer}[t] * (t != 3); //r
-        if (flag == 3 && t == 9) Count[0] = 0;"
+        if (flag == 3) Count[0] = 0;"
     )
 }
 
