@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use groupshared_backend::{
-    Backend, Buffer, Command, DeviceInfo, Error, Kernel, KernelOptions, Pending, Result, Source,
-    Texture, TextureDesc,
+    Backend, Buffer, Command, DeviceInfo, Error, Kernel, KernelOptions, Mapping, MappingKind,
+    Pending, Result, Source, Texture, TextureDesc,
 };
 use groupshared_ir::Module;
 
@@ -115,6 +115,15 @@ impl Backend for Gpu {
 
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {
         self.allocate(|context| GpuTexture::create(context, desc))
+    }
+
+    fn create_mapping(&self, desc: &TextureDesc, kind: MappingKind) -> Result<Box<dyn Mapping>> {
+        self.allocate(|_| crate::shared::create(self, desc, kind))
+    }
+
+    fn has_unified_memory(&self) -> bool {
+        use wgpu::DeviceType::{Cpu, IntegratedGpu};
+        matches!(self.device().adapter_info().device_type, IntegratedGpu | Cpu)
     }
 
     fn create_kernel(&self, module: Arc<Module>, options: &KernelOptions) -> Result<Kernel> {

@@ -10,6 +10,7 @@ mod context;
 mod device;
 mod export;
 mod format;
+mod interop;
 mod kernel;
 mod limits;
 mod pending;
@@ -17,6 +18,7 @@ mod plan;
 mod record;
 mod sampler;
 mod shader;
+mod shared;
 mod texture;
 #[cfg(not(target_vendor = "apple"))]
 mod vulkan;

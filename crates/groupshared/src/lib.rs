@@ -33,6 +33,8 @@
 //! |---|---|
 //! | `cpu` (default) | [`DeviceKind::Cpu`] |
 //! | `gpu` (default) | [`DeviceKind::Gpu`], and export to SPIR-V, MSL and WGSL |
+//! | `wgpu-31` | The module `wgpu_31`, for sharing devices and resources with wgpu code |
+//! | `disassembly` | Intel syntax in [`CpuCode`] |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -44,16 +46,21 @@ mod pass;
 mod resource;
 mod shader;
 mod shared;
+#[cfg(feature = "wgpu-31")]
+pub mod wgpu_31;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use groupshared_backend::{AddressMode, Comparison, Filter, FindingKind, ThreadId};
 pub use groupshared_ir::{Encoding, Format};
 
 pub use data::{Data, Number};
 pub use device::{
-    Device, DeviceInfo, DeviceKind, DeviceOptions, Feature, Finding, Isa, Limit, Pending,
+    Device, DeviceInfo, DeviceKind, DeviceOptions, Feature, Finding, Isa, Limit, Output,
+    OutputLine, Pending,
 };
 pub use error::{Error, Result};
-pub use pass::{Bindable, Constant, Kernel, Null, Pass};
+pub use pass::{Bindable, Constant, CpuCode, Kernel, Null, Pass};
 pub use resource::{
     Buffer, ConstantBuffer, Sampler, Texture, TextureDesc, TextureKind, TextureRegion,
 };
@@ -91,6 +98,11 @@ pub use shared::{
 /// }
 /// ```
 pub use groupshared_derive::Data;
+
+/// Ignores poison: no state here is left half changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// What `#[derive(Data)]` expands to. No part of the public interface.
 #[doc(hidden)]

@@ -43,7 +43,7 @@ const MOST_UPLOAD_BYTES: u64 = 128 << 20;
 const PIECE: u64 = 32 << 20;
 
 pub(crate) struct Recorder {
-    context: Arc<Context>,
+    pub context: Arc<Context>,
     // The pass comes first, so that it ends before its encoder is dropped.
     pass: Option<Pass>,
     encoder: Option<wgpu::CommandEncoder>,

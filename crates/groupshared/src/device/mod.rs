@@ -2,11 +2,12 @@
 
 mod finding;
 mod info;
+mod messages;
 mod options;
 mod pending;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use groupshared_backend::{Backend, Command};
@@ -14,10 +15,12 @@ use groupshared_backend::{Backend, Command};
 pub use finding::Finding;
 pub(crate) use info::named_enum;
 pub use info::{DeviceInfo, DeviceKind, Feature, Isa, Limit};
+pub(crate) use messages::Messages;
+pub use messages::{Output, OutputLine};
 pub use options::DeviceOptions;
 pub use pending::Pending;
 
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 
 /// Somewhere to keep resources and run kernels.
 ///
@@ -31,6 +34,7 @@ struct Inner {
     backend: Box<dyn Backend>,
     info: DeviceInfo,
     wave_size: Option<u32>,
+    messages: Mutex<Messages>,
 }
 
 impl Device {
@@ -89,10 +93,22 @@ impl Device {
         self.backend().compile_time()
     }
 
-    /// The mistakes that dispatches have made since the last call, in the order of discovery. Only
-    /// [`DeviceKind::Check`] looks for them.
+    /// The mistakes that dispatches have made since the last call, in the order of discovery. Every
+    /// device reports a failed `assert`, and only [`DeviceKind::Check`] looks for the rest.
     pub fn take_findings(&self) -> Result<Vec<Finding>> {
-        Ok(self.backend().take_findings().into_iter().map(Finding::new).collect())
+        let found = self.backend().take_findings().into_iter().map(Finding::new);
+        Ok(found.chain(self.messages().take_failures()).collect())
+    }
+
+    /// What shaders have printed since the last call.
+    ///
+    /// A kernel with `printf` or `assert` is waited for at each dispatch. Others pay nothing.
+    pub fn take_output(&self) -> Result<Output> {
+        Ok(std::mem::take(&mut self.messages().output))
+    }
+
+    pub(crate) fn messages(&self) -> MutexGuard<'_, Messages> {
+        lock(&self.0.messages)
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {

@@ -121,7 +121,9 @@ impl DeviceOptions {
                 "a wave size is a power of two from 4 to 128, not {lanes}"
             );
         }
-        ensure!(self.threads != Some(0), "the cpu device needs at least one thread");
+        if let Some(threads) = self.threads {
+            ensure!((1..=4096).contains(&threads), "a device has 1 to 4096 threads, not {threads}");
+        }
         match self.kind {
             DeviceKind::Auto => self.open_gpu(false).or_else(|no_gpu| {
                 self.open_cpu().map_err(|no_cpu| Error::Unavailable(format!("{no_gpu}; {no_cpu}")))
@@ -149,6 +151,20 @@ impl DeviceOptions {
         Err(left_out(DeviceKind::Gpu))
     }
 
+    #[cfg(feature = "cpu")]
+    fn open_cpu(&self) -> Result<Device> {
+        use groupshared_cpu as cpu;
+        let isa = self.isa.map(|isa| match isa {
+            Isa::Avx512 => cpu::Isa::Avx512,
+            Isa::Avx2 => cpu::Isa::Avx2,
+            Isa::Portable => cpu::Isa::Portable,
+        });
+        let threads = self.threads.and_then(std::num::NonZeroUsize::new);
+        let device = cpu::device(cpu::CpuOptions { isa, threads, ..Default::default() });
+        self.adopt(DeviceKind::Cpu, device.map_err(Error::from_backend)?)
+    }
+
+    #[cfg(not(feature = "cpu"))]
     fn open_cpu(&self) -> Result<Device> {
         Err(left_out(DeviceKind::Cpu))
     }
@@ -161,7 +177,8 @@ impl DeviceOptions {
         backend.set_timeout(self.timeout);
         backend.set_check_options(self.check);
         let backend = Box::new(backend);
-        Ok(Device(Arc::new(Inner { backend, info, wave_size: self.wave_size })))
+        let (wave_size, messages) = (self.wave_size, Default::default());
+        Ok(Device(Arc::new(Inner { backend, info, wave_size, messages })))
     }
 
     fn unmet_by(&self, info: &DeviceInfo) -> Option<String> {
@@ -177,6 +194,7 @@ impl DeviceOptions {
     }
 }
 
+#[cfg(not(all(feature = "cpu", feature = "gpu")))]
 fn left_out(kind: DeviceKind) -> Error {
     Error::Unavailable(format!("this build lacks the cargo feature `{kind}`"))
 }

@@ -5,9 +5,11 @@ use smallvec::SmallVec;
 
 use super::Pass;
 use super::binding::{Bound, Slot};
+use crate::device::Messages;
 use crate::error::ensure;
 use crate::reflect::ResourceKind;
-use crate::{Buffer, Data, Error, Result, TextureKind};
+use crate::resource::BufferView;
+use crate::{Buffer, Data, Error, Result, TextureKind, lock};
 
 impl Pass<'_> {
     /// Queues this many groups along each axis. A count of zero runs nothing, and one above 65535,
@@ -111,13 +113,7 @@ impl Pass<'_> {
                     let contents = snapshots_left.next().expect("each has a snapshot");
                     Binding::Constants(&contents[view.bytes.clone()])
                 }
-                (Bound::Buffer(view), _) => Binding::Buffer(backend::BufferView {
-                    buffer: &view.memory,
-                    offset: view.bytes.start,
-                    size: view.size(),
-                    format: view.format,
-                    counter: view.counter.as_ref(),
-                }),
+                (Bound::Buffer(view), _) => buffer_binding(view),
                 (Bound::Texture(view), _) => Binding::Texture(backend::TextureView {
                     texture: &view.whole.memory,
                     format: view.format,
@@ -129,9 +125,27 @@ impl Pass<'_> {
                 (Bound::Sampler(desc), _) => Binding::Sampler(desc),
             });
         }
-        let kernel = &self.kernel.0.code;
-        self.kernel.device().submit(Command::Dispatch { kernel, bindings: &bindings, groups })
+        let (kernel, device) = (&self.kernel.0.code, self.kernel.device());
+        let Some((position, log)) = &self.kernel.0.log else {
+            return device.submit(Command::Dispatch { kernel, bindings: &bindings, groups });
+        };
+        let log = lock(log);
+        let (before, after) = bindings.split_at(*position);
+        let bindings = [before, &[buffer_binding(&log.view)], after].concat();
+        let outcome = device.submit(Command::Dispatch { kernel, bindings: &bindings, groups });
+        // What a dispatch said before it timed out may say why.
+        outcome.and(Messages::collect(device, self.kernel.program().module(), &log))
     }
+}
+
+fn buffer_binding(view: &BufferView) -> Binding<'_> {
+    Binding::Buffer(backend::BufferView {
+        buffer: &view.memory,
+        offset: view.bytes.start,
+        size: view.size(),
+        format: view.format,
+        counter: view.counter.as_ref(),
+    })
 }
 
 /// Names what two bindings have in common. As in Direct3D, a buffer is one subresource.

@@ -1,14 +1,15 @@
 //! Programs that a device can run.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use groupshared_backend::{self as backend, KernelOptions};
+use groupshared_ir::Log;
 
 use super::binding::Slot;
 use super::names::Names;
 use crate::reflect::Resource;
-use crate::{Bindable, Constant, Device, Error, Limit, Pass, Program, Result, Shader};
+use crate::{Bindable, Buffer, Constant, Device, Error, Limit, Pass, Program, Result, Shader};
 
 /// An entry point compiled for one device. It holds no bindings: a [`Pass`] does.
 #[derive(Clone)]
@@ -21,6 +22,8 @@ pub(super) struct Inner {
     pub names: Names,
     /// What each used resource has before anything is bound.
     pub initial_slots: Vec<Slot>,
+    /// For `printf` and `assert`: a position among the bindings, and the buffer that goes there.
+    pub log: Option<(usize, Mutex<Buffer>)>,
 }
 
 impl Device {
@@ -51,12 +54,19 @@ impl Device {
         let options = KernelOptions { wave_size: self.wave_size() };
         let code = self.backend().create_kernel(module.clone(), &options);
         let used = program.resources().iter().filter(|resource| resource.used);
+        let log = match module.resources.as_slice().iter().position(|r| r.name == Log::RESOURCE) {
+            Some(position) => {
+                Some((position, Mutex::new(self.zeroed_buffer(Log::BYTES as usize)?)))
+            }
+            None => None,
+        };
         Ok(Kernel(Arc::new(Inner {
             device: self.clone(),
             program: program.clone(),
             code: code.map_err(Error::from_backend)?,
             names: Names::new(program.resources()),
             initial_slots: used.map(Slot::initial).collect(),
+            log,
         })))
     }
 }

@@ -2,6 +2,7 @@
 
 mod binding;
 mod constant;
+mod cpu_code;
 mod dispatch;
 mod kernel;
 mod names;
@@ -14,6 +15,7 @@ pub use binding::{Bindable, Null};
 use binding::{Bound, Slot, Variable};
 pub use constant::Constant;
 use constant::Target;
+pub use cpu_code::CpuCode;
 pub use kernel::Kernel;
 
 use crate::reflect::ResourceKind;

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeBounds};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{element_size, subrange};
 use crate::error::ensure;
-use crate::{Data, Result};
+use crate::{Data, Result, lock};
 
 /// The contents of a `cbuffer`, which any number of passes can share and the host can replace
 /// between dispatches at almost no cost.
@@ -33,16 +33,12 @@ pub(crate) struct ConstantView {
 }
 
 impl ConstantView {
-    fn lock(&self) -> MutexGuard<'_, Arc<Vec<u8>>> {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn reaches_end(&self) -> bool {
         self.bytes.end == self.size
     }
 
     pub fn snapshot(&self) -> Arc<Vec<u8>> {
-        self.lock().clone()
+        lock(&self.contents).clone()
     }
 }
 
@@ -70,7 +66,7 @@ impl<T: Data> ConstantBuffer<T> {
         let (given, room) = (elements.len() as u64, self.len());
         ensure!(given <= room, "cannot write {given} elements to a constant buffer of {room}");
         let bytes = T::store_all(elements);
-        let mut contents = self.view.lock();
+        let mut contents = lock(&self.view.contents);
         Arc::make_mut(&mut contents)[self.view.bytes.start..][..bytes.len()]
             .copy_from_slice(&bytes);
         Ok(())

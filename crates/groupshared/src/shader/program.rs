@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use groupshared_ir::{self as ir, Module};
+use groupshared_ir::{self as ir, Log, Module};
 
 use super::describe;
 use crate::reflect::Resource;
@@ -17,14 +17,15 @@ pub struct Program(Arc<Inner>);
 
 struct Inner {
     module: Arc<Module>,
-    /// Those of the module first, in its order.
+    /// Those of the module first, in its order and without its log.
     resources: Vec<Resource>,
     warnings: Vec<Diagnostic>,
 }
 
 impl Program {
     pub(super) fn new(module: Module, warnings: Vec<ir::Diagnostic>) -> Self {
-        let used = module.resources.as_slice().iter().map(|used| describe::resource(used, true));
+        let used = module.resources.as_slice().iter().filter(|used| used.name != Log::RESOURCE);
+        let used = used.map(|used| describe::resource(used, true));
         let unused = module.unused_resources.iter().map(|unused| describe::resource(unused, false));
         Self(Arc::new(Inner {
             resources: used.chain(unused).collect(),

@@ -6,7 +6,7 @@ mod pool;
 mod upload;
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use groupshared_backend::{self as backend, Mapping, MappingKind};
 
@@ -17,7 +17,7 @@ pub use pool::{Frame, FramePool};
 use upload::Upload;
 
 use crate::device::named_enum;
-use crate::{Device, DeviceKind, Error, Format, Pending, Result, Texture, TextureDesc};
+use crate::{Device, DeviceKind, Error, Format, Pending, Result, Texture, TextureDesc, lock};
 
 named_enum! {
     /// How the pixels of a [`SharedTexture`] reach a shader.
@@ -295,10 +295,6 @@ impl SharedTexture {
         *turn = Turn::Cpu;
         Ok(())
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for SharedTexture {

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex};
 
-use super::{SharedTexture, SharedTextureDesc, lock};
+use super::{SharedTexture, SharedTextureDesc};
 use crate::error::ensure;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, lock};
 
 /// [`SharedTexture`]s in rotation, so that the CPU draws one while the device reads others.
 ///

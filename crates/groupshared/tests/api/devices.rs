@@ -15,7 +15,7 @@ fn requirements_choose_or_refuse_a_device() {
         "threads_per_group limit of 1024",
     );
     assert_fails(check().wave_size(24).open(), "not 24");
-    assert_fails(check().threads(0).open(), "at least one thread");
+    assert_fails(check().threads(0).open(), "1 to 4096 threads, not 0");
     assert_fails("cuda".parse::<DeviceKind>(), "the choices are auto, gpu, cpu, check");
     assert!(Device::list().iter().any(|info| info.kind() == DeviceKind::Check));
 }
@@ -116,5 +116,38 @@ fn findings_are_values() -> Result<()> {
     let divide = kernel(&device, "RWBuffer<float> V;", "V[0] = 1 / V[0];");
     divide.bind("V", &device.buffer(&[0f32])?).dispatch(ONE_GROUP)?;
     assert_eq!(device.take_findings()?[0].kind, FindingKind::NonFinite);
+    Ok(())
+}
+
+#[test]
+fn printf_and_assert_name_the_thread_and_are_bounded() -> Result<()> {
+    let source = r#"RWBuffer<uint> Out; uint limit;
+        [numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID) {
+            printf("%u of %u\n", i, limit);
+            assert(i < limit);
+            Out[i] = i;
+        }"#;
+    let program = Shader::from_source("talk.hlsl", source).compile(None)?;
+    assert_eq!(program.resources().len(), 2);
+    for device in DeviceKind::ALL[1..].iter().copied().filter_map(open) {
+        let out = device.zeroed_buffer::<u32>(20_000)?;
+        let pass = device.load(&program)?.bind("Out", &out);
+        pass.clone().set("limit", 9).dispatch([1, 1, 1])?;
+        pass.clone().set("limit", 6).dispatch([2, 1, 1])?;
+        let lines: Vec<_> = device.take_output()?.lines.iter().map(|l| l.to_string()).collect();
+        assert_eq!(
+            (lines.len(), &*lines[3], &*lines[4]),
+            (12, "[3, 0, 0] 3 of 9", "[0, 0, 0] 0 of 6")
+        );
+        let [failed] = &device.take_findings()?[..] else { panic!() };
+        assert_eq!((failed.kind, failed.count), (FindingKind::AssertFailed, 2));
+        assert_eq!((failed.threads[0].group, failed.threads[0].thread), ([1, 0, 0], [2, 0, 0]));
+        assert!(failed.to_string().contains("talk.hlsl:4:"));
+
+        pass.set("limit", 19_999).dispatch_threads([20_000, 1, 1])?;
+        let output = device.take_output()?;
+        assert!(output.dropped > 0 && output.lines.len() as u64 + output.dropped >= 20_000);
+        assert_eq!((device.take_findings()?.len(), out.read()?[19_999]), (1, 19_999));
+    }
     Ok(())
 }

@@ -8,6 +8,8 @@ mod misuse;
 mod shaders;
 mod shared;
 mod textures;
+#[cfg(feature = "wgpu-31")]
+mod wgpu_31;
 
 use std::fmt::Debug;
 use std::sync::LazyLock;

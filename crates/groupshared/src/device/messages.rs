@@ -1,0 +1,126 @@
+//! What shaders say through `printf` and `assert`.
+
+use std::fmt;
+use std::sync::Arc;
+
+use groupshared_ir::{self as ir, Log, Module};
+
+use crate::{Buffer, Device, Diagnostic, Finding, FindingKind, Result, ThreadId};
+
+/// The lines that shaders have printed, from [`Device::take_output`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// By dispatch, then by thread, then in the order printed.
+    pub lines: Vec<OutputLine>,
+    /// How many more there were. A dispatch has room for 256 KiB of arguments, and a device keeps
+    /// 65536 lines.
+    pub dropped: u64,
+}
+
+/// One call of `printf`. It displays as `[x, y, z] text`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutputLine {
+    /// The caller's `SV_DispatchThreadID`.
+    pub thread: [u32; 3],
+    /// The formatted text, without a final line feed.
+    pub text: String,
+}
+
+impl fmt::Display for OutputLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} {}", self.thread, self.text)
+    }
+}
+
+/// What a device's shaders have said since it was last taken.
+#[derive(Default)]
+pub(crate) struct Messages {
+    pub output: Output,
+    failures: Vec<Failure>,
+}
+
+/// Every failure of one `assert`.
+struct Failure {
+    module: Arc<Module>,
+    message: usize,
+    /// Absent if the log had no room for it.
+    first: Option<ir::LogLine>,
+    count: u64,
+}
+
+impl Messages {
+    const MOST_LINES: usize = 65536;
+    const MOST_FAILURES: usize = 256;
+
+    /// Waits for the dispatch that wrote `log`, takes its messages and empties it.
+    pub fn collect(device: &Device, module: &Arc<Module>, log: &Buffer) -> Result<()> {
+        let header = log.slice(..Log::HEADER_BYTES as usize)?;
+        if header.read()?.iter().all(|&byte| byte == 0) {
+            return Ok(());
+        }
+        let decoded = Log::decode(&module.messages, &log.read()?);
+        device.messages().add(module, decoded);
+        log.clear()
+    }
+
+    fn add(&mut self, module: &Arc<Module>, log: Log) {
+        self.output.dropped += u64::from(log.dropped);
+        let unrecorded = log.failure.filter(|&at| log.lines.iter().all(|line| line.message != at));
+        for line in log.lines {
+            if module.messages[line.message].is_failure {
+                self.fail(module, line.message, Some(line));
+            } else if self.output.lines.len() < Self::MOST_LINES {
+                self.output.lines.push(OutputLine { thread: line.thread, text: line.text });
+            } else {
+                self.output.dropped += 1;
+            }
+        }
+        if let Some(message) = unrecorded {
+            self.fail(module, message, None);
+        }
+    }
+
+    fn fail(&mut self, module: &Arc<Module>, message: usize, first: Option<ir::LogLine>) {
+        let has_room = self.failures.len() < Self::MOST_FAILURES;
+        let is_same = |it: &&mut Failure| Arc::ptr_eq(&it.module, module) && it.message == message;
+        if let Some(known) = self.failures.iter_mut().find(is_same) {
+            known.count += 1;
+        } else if has_room {
+            self.failures.push(Failure { module: module.clone(), message, first, count: 1 });
+        }
+    }
+
+    pub fn take_failures(&mut self) -> impl Iterator<Item = Finding> {
+        self.failures.drain(..).map(Failure::into_finding)
+    }
+}
+
+impl Failure {
+    fn into_finding(self) -> Finding {
+        let Self { module, message, first, count } = self;
+        let thread = first.as_ref().map(|line| ThreadId {
+            group: std::array::from_fn(|axis| line.thread[axis] / module.group_size[axis]),
+            thread: std::array::from_fn(|axis| line.thread[axis] % module.group_size[axis]),
+        });
+        let text = first.map(|line| format!(": {}", line.text)).unwrap_or_default();
+        let mut diagnostic =
+            ir::Diagnostic::error(module.messages[message].span, format!("assertion failed{text}"));
+        if let Some(thread) = thread {
+            diagnostic = diagnostic.with_caption(format!("in {thread}"));
+        }
+        if count > 1 {
+            diagnostic = diagnostic.with_note(format!("this happened at least {count} times"));
+        }
+        Finding {
+            kind: FindingKind::AssertFailed,
+            diagnostic: Diagnostic::new(diagnostic, &module.sources),
+            kernel: module.name.clone(),
+            element: None,
+            threads: thread.into_iter().collect(),
+            hidden_by_lockstep: false,
+            count,
+        }
+    }
+}
