@@ -84,7 +84,11 @@ impl Planner<'_> {
             Binding::Sampler(desc) if self.emulates_sampler(index) => {
                 (Shape::Sampler, Treatment::emulated_sampler(desc))
             }
-            Binding::Sampler(desc) => (Shape::Sampler, Treatment::native_sampler(desc)),
+            Binding::Sampler(desc) if self.sampled_by(index).any(|view| self.uses_twin(view)) => {
+                (Shape::Sampler, Treatment::native_sampler(desc))
+            }
+            // Its state is then no part of the code.
+            Binding::Sampler(_) => (Shape::Sampler, Treatment::Native),
         }
     }
 
@@ -198,16 +202,22 @@ impl Planner<'_> {
             && image.usage().contains(TextureUsages::STORAGE_BINDING)
     }
 
+    fn sampled_by(&self, sampler: usize) -> impl Iterator<Item = &TextureView<'_>> {
+        let pairs = self.usage.samplings.iter().filter(move |pair| pair.1.index() == sampler);
+        pairs.filter_map(|pair| match &self.bindings[pair.0.index()] {
+            Binding::Texture(view) => Some(view),
+            _ => None,
+        })
+    }
+
     fn emulates_sampler(&self, index: usize) -> bool {
         let Binding::Sampler(desc) = self.bindings[index] else { return false };
-        let cannot_filter = |texture: usize| match self.bindings[texture] {
-            Binding::Texture(view) => (self.context.format_features(view.format))
-                .is_some_and(|features| !features.flags.contains(Flags::FILTERABLE)),
-            _ => false,
+        let cannot_filter = |view: &TextureView<'_>| {
+            let features = self.context.format_features(view.format);
+            features.is_some_and(|features| !features.flags.contains(Flags::FILTERABLE))
         };
-        let mut textures = self.usage.samplings.iter().filter(|pair| pair.1.index() == index);
         self.usage.resources[index].filtered_in_software
             || !HardwareSampler::new(desc, false, self.context.features).1
-            || textures.any(|pair| cannot_filter(pair.0.index()))
+            || self.sampled_by(index).any(cannot_filter)
     }
 }
