@@ -9,7 +9,7 @@ use crate::job::{Job, Resource};
 
 pub fn mandelbrot(scale: Scale) -> Job {
     const ITERATIONS: u32 = 256;
-    let side = scale.side(28, 1536, 8192);
+    let side = scale.side(58, 1536, 8192);
     let step = 3.0 / side as f32;
     let pixel = move |index: u32| {
         let at = |origin: f64, i: u32| origin + (f64::from(i) + 0.5) * f64::from(step);
