@@ -5,6 +5,7 @@ each job. Start-up, the creation of resources and one first compilation are left
 """
 
 import json
+import re
 import sys
 import time
 from pathlib import Path
@@ -19,7 +20,12 @@ FORMATS = {"R8G8B8A8_UNORM": spy.Format.rgba8_unorm, "R32_FLOAT": spy.Format.r32
 def open_lavapipe() -> spy.Device:
     for adapter in spy.Device.enumerate_adapters(spy.DeviceType.vulkan):
         if "llvmpipe" in adapter.name:
-            return spy.Device(type=spy.DeviceType.vulkan, adapter_luid=adapter.luid)
+            return spy.Device(
+                type=spy.DeviceType.vulkan,
+                adapter_luid=adapter.luid,
+                enable_rhi_validation=False,
+                enable_hot_reload=False,
+            )
     sys.exit("Vulkan has no adapter named llvmpipe; see VK_DRIVER_FILES")
 
 
@@ -45,11 +51,13 @@ def create(device: spy.Device, resource: dict[str, Any]) -> Any:
 
 def first_dispatch(device: spy.Device, job: dict[str, Any], serial: int) -> float:
     resources = {name: create(device, resource) for name, resource in job["resources"].items()}
+    # On Vulkan, Slang would put b0, t0 and u0 all at one binding.
+    source = re.sub(r": register\(\w+\)", "", job["source"])
     session = device.create_slang_session()
     device.wait()
 
     start = time.perf_counter()
-    module = session.load_module_from_source(f"{job['name']}{serial}", job["source"])
+    module = session.load_module_from_source(f"{job['name']}{serial}", source)
     program = session.link_program([module], [module.entry_point("main")])
     pipeline = device.create_compute_pipeline(program)
     encoder = device.create_command_encoder()
@@ -71,7 +79,9 @@ def main() -> None:
     device = open_lavapipe()
     first_dispatch(device, request["jobs"][0], request["runs"])
     runs = range(request["runs"])
-    print(json.dumps([[first_dispatch(device, job, run) for run in runs] for job in request["jobs"]]))
+    print(
+        json.dumps([[first_dispatch(device, job, run) for run in runs] for job in request["jobs"]])
+    )
 
 
 main()
