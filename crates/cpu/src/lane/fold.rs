@@ -234,6 +234,14 @@ impl Builder {
         if let Some((condition, _)) = self.with_constant(condition, IntOp::Xor) {
             return self.select(condition, b, a);
         }
+        // The processor's minimum and maximum are just this, but they would flush a denormal.
+        if let Some(compared) = self.operands_of(condition, Op::CompareFloat(FloatCondition::Less))
+            && (compared == [a, b] || compared == [b, a])
+            && compared.iter().all(|&value| self.is_flushed(value))
+        {
+            let op = if compared[0] == a { FloatOp::MinOrSecond } else { FloatOp::MaxOrSecond };
+            return self.float(op, a, b);
+        }
         let kinds = [self.kernel[a].kind, self.kernel[b].kind];
         if kinds[0] == Kind::Bool {
             if self.kernel.constant(a) == Some(1) {
@@ -245,6 +253,14 @@ impl Builder {
         }
         let is_float = kinds.contains(&Kind::Float);
         self.intern(Op::Select, &[condition, a, b], if is_float { Kind::Float } else { Kind::Int })
+    }
+
+    /// Whether a value is sure not to be a denormal that arithmetic would change.
+    fn is_flushed(&self, value: Value) -> bool {
+        match self.kernel[value].op {
+            Op::Constant(bits) => !f32::from_bits(bits).is_subnormal(),
+            op => matches!(op, Op::Float(_) | Op::Precise(_) | Op::Fma { .. }),
+        }
     }
 
     /// `accept` where the condition holds, else zero.
