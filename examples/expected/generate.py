@@ -47,7 +47,9 @@ class Shader:
 
 def texture(size: tuple[int, int], format: Any, data: Any = None) -> Any:
     usage = spy.TextureUsage.unordered_access | spy.TextureUsage.shader_resource
-    return DEVICE.create_texture(format=format, width=size[0], height=size[1], usage=usage, data=data)
+    return DEVICE.create_texture(
+        format=format, width=size[0], height=size[1], usage=usage, data=data
+    )
 
 
 def buffer(data: NDArray[Any]) -> Any:
@@ -102,7 +104,9 @@ def galaxy() -> None:
 
 def pathtracer() -> None:
     listed = tomllib.loads((EXAMPLES / "pathtracer.toml").read_text())["resources"]["Spheres"]
-    sphere = np.dtype([("centre", "f4", 3), ("radius", "f4"), ("colour", "f4", 3), ("material", "u4")])
+    sphere = np.dtype(
+        [("centre", "f4", 3), ("radius", "f4"), ("colour", "f4", 3), ("material", "u4")]
+    )
     spheres = buffer(np.array([tuple(fields.values()) for fields in listed], sphere))
     total = texture((96, 72), spy.Format.rgba32_float)
     shader = Shader("pathtracer", (96, 72), Sum=total, Spheres=spheres, sphereCount=len(listed))
@@ -137,7 +141,10 @@ def transparency() -> None:
     width, height, count = 160, 120, 9
     eye, axes = orbit(0.7, 4.3)
     y, x = np.mgrid[:height, :width]
-    rays = np.stack([x + 0.5 - width / 2, height / 2 - y - 0.5, np.full(x.shape, 1.5 * height)], -1) @ axes
+    rays = (
+        np.stack([x + 0.5 - width / 2, height / 2 - y - 0.5, np.full(x.shape, 1.5 * height)], -1)
+        @ axes
+    )
     rays /= np.linalg.norm(rays, axis=-1, keepdims=True)
     lamp = np.array([-0.5, 0.8, -0.4]) / np.linalg.norm([-0.5, 0.8, -0.4])
     depths, colours = [], []
@@ -187,7 +194,10 @@ def particles() -> None:
         sparks = sparks[sparks["life"] > 0]
         for position, life in zip(sparks["position"], sparks["life"], strict=True):
             right, up, depth = axes @ (position - eye)
-            across, down = width / 2 + 1.5 * height * right / depth, height / 2 - 1.5 * height * up / depth
+            across, down = (
+                width / 2 + 1.5 * height * right / depth,
+                height / 2 - 1.5 * height * up / depth,
+            )
             falloff = (1 - np.hypot(x - across, y - down) / 2.5).clip(0, 1)
             colour = 0.3 * (life / 2.5) ** np.array([0.7, 2, 4]) * [1, 0.7, 0.5]
             light += np.floor(falloff[..., None] ** 3 * colour * 4096)

@@ -143,7 +143,7 @@ pub struct JobFlags {
     pub input: Vec<(String, PathBuf)>,
     /// Make a resource of zeros: COUNT elements, or WxH[xD][:FORMAT] texels
     #[arg(long, value_name = "NAME=SIZE", value_parser = named(size))]
-    pub new: Vec<(String, (Vec<u64>, Option<Format>))>,
+    pub new: Vec<(String, (Vec<u32>, Option<Format>))>,
     /// Choose the DXGI format of a texture or typed buffer
     #[arg(long, value_name = "NAME=FORMAT", value_parser = named(parse_format))]
     pub format: Vec<(String, Format)>,
@@ -199,6 +199,12 @@ pub struct Run {
     pub stats: bool,
 }
 
+impl Run {
+    pub fn inspects_code(&self) -> bool {
+        self.stats || !self.emit.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum OptionalWarning {
     /// The first NaN or infinity produced
@@ -211,6 +217,8 @@ pub enum OptionalWarning {
 pub enum Emit {
     /// The optimised lane IR
     Ir,
+    /// The same in vector registers
+    Vector,
     /// The machine code
     Asm,
 }
@@ -241,9 +249,8 @@ pub struct Test {
     /// Give up on a dispatch after so long [default: the job's, else 60]
     #[arg(long, value_name = "SECONDS", value_parser = timeout)]
     pub timeout: Option<Duration>,
-    /// Fail a test on a warning that it does not expect
-    #[arg(long)]
-    pub deny_warnings: bool,
+    #[command(flatten)]
+    pub shader: ShaderFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -269,8 +276,8 @@ pub struct View {
     #[arg(long, value_name = "NAME")]
     pub show: Option<String>,
     /// The window's first size
-    #[arg(long, value_name = "WxH", value_parser = counts)]
-    pub window: Option<Counts>,
+    #[arg(long, value_name = "WxH", value_parser = window)]
+    pub window: Option<[u32; 2]>,
     #[command(flatten)]
     pub job: JobFlags,
 }
@@ -364,24 +371,33 @@ fn at_least_one(text: &str) -> Parsed<u32> {
     Some(whole(text)?).filter(|&count| count > 0).ok_or_else(|| "expected 1 or more".into())
 }
 
-fn axes<T>(text: &str, axis: fn(&str) -> Parsed<T>) -> Parsed<Vec<T>> {
-    let axes: Vec<_> = text.split([',', 'x', 'X']).map(axis).collect::<Parsed<_>>()?;
-    if axes.len() > 3 { Err("expected at most three numbers".into()) } else { Ok(axes) }
+/// Up to three numbers, with commas or `x` between them.
+fn axes(text: &str) -> Parsed<Vec<u32>> {
+    let is_hexadecimal = text.starts_with("0x") || text.contains(",0x");
+    let parts: Vec<_> = text.split(|c| c == ',' || !is_hexadecimal && "xX".contains(c)).collect();
+    let is_thousands = |part: &&str| part.len() == 3 && part.starts_with('0') && !part.contains('x');
+    match parts.len() {
+        _ if parts[1..].iter().any(is_thousands) => Err("commas separate axes, not thousands".into()),
+        1..=3 => parts.into_iter().map(whole).collect(),
+        _ => Err("expected at most three numbers".into()),
+    }
 }
 
 fn counts(text: &str) -> Parsed<Counts> {
-    axes(text, whole).map(Counts)
+    axes(text).map(Counts)
 }
 
-fn size(text: &str) -> Parsed<(Vec<u64>, Option<Format>)> {
+fn window(text: &str) -> Parsed<[u32; 2]> {
+    match axes(text)?[..] {
+        [width @ 1..=16384, height @ 1..=16384] => Ok([width, height]),
+        _ => Err("expected a width and a height, each from 1 to 16384".into()),
+    }
+}
+
+fn size(text: &str) -> Parsed<(Vec<u32>, Option<Format>)> {
     let (size, format) =
         text.split_once(':').map_or((text, None), |(size, format)| (size, Some(format)));
-    let axis = |text: &str| {
-        text.trim()
-            .parse()
-            .map_err(|_| format!("`{text}` is not a size; expected COUNT or WxH[xD][:FORMAT]"))
-    };
-    Ok((axes(size, axis)?, format.map(parse_format).transpose()?))
+    Ok((axes(size)?, format.map(parse_format).transpose()?))
 }
 
 fn device() -> impl TypedValueParser<Value = DeviceKind> {

@@ -34,6 +34,12 @@ impl Error {
         Self::Fault { message: message.to_string(), place: Place::default() }
     }
 
+    /// The text without its heading and place.
+    pub fn message(&self) -> String {
+        let (Self::Fault { message, .. } | Self::Usage(message) | Self::Rendered(message)) = self;
+        message.clone()
+    }
+
     pub fn exit_status(&self) -> u8 {
         if matches!(self, Self::Usage(_)) { 2 } else { 1 }
     }
@@ -146,6 +152,9 @@ plain_errors!(
     dds::DecodingError,
     dds::HeaderError
 );
+
+#[cfg(feature = "canvas")]
+plain_errors!(groupshared_canvas::Error);
 
 /// The end of a message about an unknown name: the nearest known one, or else a short list.
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -4,6 +4,8 @@
 //! `run`, `test` and `view` differ only in what they do around that.
 
 #![forbid(unsafe_code)]
+// A little of every module serves `view` alone.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod args;
 mod commands;
@@ -14,6 +16,8 @@ mod job;
 mod session;
 mod terminal;
 mod testing;
+#[cfg(feature = "window")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -29,6 +33,9 @@ fn main() -> ExitCode {
         Command::Reflect(flags) => commands::reflect(&flags),
         Command::Compile(flags) => commands::compile(&flags),
         Command::Doctor(flags) => commands::doctor(&flags),
+        #[cfg(feature = "window")]
+        Command::View(flags) => view::view(&flags),
+        #[cfg(not(feature = "window"))]
         Command::View(_) => Err(error::Error::new("this build lacks the cargo feature `window`")),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -35,6 +35,7 @@
 //! | `gpu` (default) | [`DeviceKind::Gpu`], and export to SPIR-V, MSL and WGSL |
 //! | `wgpu-31` | The module `wgpu_31`, for sharing devices and resources with wgpu code |
 //! | `disassembly` | Intel syntax in [`CpuCode`] |
+//! | `present` | `Presenter`, which shows textures in a window |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -43,6 +44,8 @@ mod data;
 mod device;
 mod error;
 mod pass;
+#[cfg(feature = "present")]
+mod present;
 mod resource;
 mod shader;
 mod shared;
@@ -61,6 +64,8 @@ pub use device::{
 };
 pub use error::{Error, Result};
 pub use pass::{Bindable, Constant, CpuCode, Kernel, Null, Pass};
+#[cfg(feature = "present")]
+pub use present::Presenter;
 pub use resource::{
     Buffer, ConstantBuffer, Sampler, Texture, TextureDesc, TextureKind, TextureRegion,
 };

@@ -86,7 +86,7 @@ fn check_file(path: &Path, is_named: bool, flags: &Check, devices: &[Device]) ->
     };
     if files::extension(path) == "toml" {
         let programs = read_job(path).and_then(|mut job| {
-            job.language.apply(&flags.shader);
+            job.apply_shader_flags(&flags.shader);
             Programs::compile(&job, &mut Vec::new())
         });
         let load = |program: &Program| {

@@ -10,7 +10,7 @@ mod run;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use groupshared::{Diagnostic, Shader};
+use groupshared::{Device, Diagnostic, Shader};
 
 pub use check::check;
 pub use compile::compile;
@@ -66,6 +66,12 @@ pub fn files_under(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(found)
 }
 
-pub fn take_printed(_device: &groupshared::Device) -> Vec<String> {
-    Vec::new()
+/// The lines from `printf` since the last call.
+pub fn take_printed(device: &Device) -> Vec<String> {
+    // A device that has failed says so wherever it is waited for.
+    let output = device.take_output().unwrap_or_default();
+    if output.dropped > 0 {
+        terminal::warn(format_args!("there was no room for {} more from `printf`", counted(output.dropped as usize, "line")));
+    }
+    output.lines.iter().map(ToString::to_string).collect()
 }

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use groupshared::{Device, DeviceKind, DeviceOptions, Finding, Severity};
+use groupshared::{CpuCode, Device, DeviceKind, DeviceOptions, Finding, Severity};
 use serde_json::{Value, json};
 
 use super::{json, report_warnings, status};
-use crate::args::{JobFlags, OptionalWarning, Run};
+use crate::args::{Emit, JobFlags, OptionalWarning, Run};
 use crate::data::print_table;
 use crate::error::{Context, Error, Result, fail};
 use crate::files::{self, FileKind, Staging};
@@ -23,7 +23,7 @@ pub fn run(flags: &Run) -> Result<ExitCode> {
     let programs = Programs::compile(&job, &mut Vec::new())?;
     report_warnings(programs.warnings(), &flags.job.shader)?;
     let device = open_device(&job, &flags.job, &flags.warn)?;
-    if (flags.stats || !flags.emit.is_empty()) && device.kind() != DeviceKind::Cpu {
+    if flags.inspects_code() && device.kind() != DeviceKind::Cpu {
         return Err(Error::Usage("--emit and --stats need `--device cpu`".into()));
     }
     let mut staging = Staging::default();
@@ -58,7 +58,7 @@ pub fn run(flags: &Run) -> Result<ExitCode> {
         show_results(&session, flags, &mut io::stderr())?;
         let counters =
             session.counters()?.into_iter().map(|(name, count)| (name.text, count.into()));
-        let report = json!({
+        let mut report = json!({
             "device": device.kind().name(),
             "adapter": device.info().name(),
             "compile_ms": milliseconds(programs.time + device.compile_time()),
@@ -68,6 +68,9 @@ pub fn run(flags: &Run) -> Result<ExitCode> {
             "findings": findings.iter().map(json::finding).collect::<Value>(),
             "printed": printed,
         });
+        if flags.stats {
+            report["statistics"] = listings(&session, flags)?.into_iter().map(statistics).collect();
+        }
         say!("{report}");
     } else {
         show_results(&session, flags, &mut io::stdout())?;
@@ -100,7 +103,7 @@ fn job(flags: &Run) -> Result<Job> {
     job.saves.extend(flags.out.iter().map(|(name, path)| (name.as_str().into(), path.clone())));
     job.prints.retain(|name| !flags.print.contains(&name.text));
     job.prints.extend(flags.print.iter().map(|name| name.as_str().into()));
-    if flags.stats || !flags.emit.is_empty() {
+    if flags.inspects_code() {
         job.device = job.device.filter(|&kind| kind != DeviceKind::Auto).or(Some(DeviceKind::Cpu));
     }
     for (index, (name, path)) in job.saves.iter().enumerate() {
@@ -194,8 +197,38 @@ fn show_results(session: &Session, flags: &Run, out: &mut dyn Write) -> Result<(
     for name in &session.job.prints {
         print_table(&name.text, session.read_as_typed(name)?, &mut out)?;
     }
-    let _ = flags;
+    for (kernel, code) in listings(session, flags)? {
+        for emit in &flags.emit {
+            let (what, text) = match emit {
+                Emit::Ir => ("lane IR", &code.lane_ir),
+                Emit::Vector => ("vector IR", &code.vector_ir),
+                Emit::Asm => ("machine code", &code.machine_code),
+            };
+            writeln!(out, "; {what} of `{kernel}`\n{}\n", text.trim_end())?;
+        }
+        if flags.stats && !flags.json {
+            writeln!(out, "`{kernel}` on {}", session.device.info())?;
+            for (name, count) in &code.statistics {
+                writeln!(out, "  {:20}{count:8}", name.replace('_', " "))?;
+            }
+        }
+    }
     Ok(out.flush()?)
+}
+
+/// Each compilation of each kernel, with the kernel's name, if the flags ask about them.
+fn listings<'a>(session: &'a Session, flags: &Run) -> Result<Vec<(&'a str, CpuCode)>> {
+    let mut all = Vec::new();
+    for kernel in session.kernels.iter().filter(|_| flags.inspects_code()) {
+        all.extend(kernel.cpu_code()?.into_iter().map(|code| (kernel.program().name(), code)));
+    }
+    Ok(all)
+}
+
+fn statistics((kernel, code): (&str, CpuCode)) -> Value {
+    let mut value = json!({ "kernel": kernel });
+    code.statistics.into_iter().for_each(|(name, count)| value[name] = count.into());
+    value
 }
 
 fn summary(mut times: Vec<Duration>) -> Value {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Conversion, Element, Extent, Number};
+use super::{Conversion, Element, Extent, Kind, Number};
 use crate::error::{Error, Result};
 
 /// About this many bytes travel at once.
@@ -47,6 +47,12 @@ impl Contents {
     pub fn reinterpret(self, element: Element, extent: Extent) -> Self {
         let (size, mut bytes) = (element.size, Rechunker::new(self.chunks));
         Self::from_ranges(element, extent, move |range| bytes.take(range.len() * size))
+    }
+
+    /// The same bytes, as a buffer of scalars.
+    pub fn into_scalars(self, kind: Kind) -> Result<Self> {
+        let extent = Extent::buffer(self.byte_count() / kind.size())?;
+        Ok(self.reinterpret(Element::vector(kind, 1), extent))
     }
 
     pub fn byte_count(&self) -> usize {
@@ -124,6 +130,7 @@ impl Rechunker {
                     return Ok(std::mem::take(&mut self.current));
                 }
             }
+            bytes.reserve_exact(count - bytes.len());
             let length = (count - bytes.len()).min(self.current.len() - self.used);
             bytes.extend_from_slice(&self.current[self.used..][..length]);
             self.used += length;

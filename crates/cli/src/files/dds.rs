@@ -8,7 +8,7 @@ use std::path::Path;
 
 use dds::header::{
     Dx9PixelFormat, Dx10Header, DxgiFormat, Header, MiscFlags, ParseOptions, PixelFormatFlags,
-    ResourceDimension,
+    ResourceDimension, RgbBitCount,
 };
 use dds::{ColorFormat, DataLayout, DataRegion, DecodeOptions, ImageViewMut, Precision, Size};
 use groupshared::Format;
@@ -34,16 +34,20 @@ pub fn read(path: &Path) -> Result<Contents> {
             extent.most_mips()
         );
     }
-    let is_grey = header.dx9().is_some_and(|old| {
-        matches!(&old.pixel_format, Dx9PixelFormat::Mask(m) if m.flags.contains(PixelFormatFlags::LUMINANCE))
-    });
+    let stored = |element: &Element| {
+        let needed = data.get(..extent.total_count() * element.size);
+        needed.map(<[u8]>::to_vec).ok_or_else(cut_short)
+    };
     let native = header.to_dx10().and_then(|new| format_from_dxgi(new.dxgi_format));
-    let (format, bytes) = match native.filter(|_| !is_grey) {
-        Some(format) => {
-            let needed = extent.total_count() * format.texel_size() as usize;
-            (format, data.get(..needed).ok_or_else(cut_short)?.to_vec())
+    let (format, bytes) = match (luminance(&header), native) {
+        (Some((from, to)), _) => {
+            let (from, alpha) = (Element::texel(from), (from == Format::Rg8Unorm).then_some(1));
+            let channels = [Some(0), Some(0), Some(0), alpha];
+            let spread = Conversion::from_indices(&from, Element::texel(to), channels);
+            (to, spread.apply(stored(&from)?, 0)?)
         }
-        None => decode(&header, data, extent, is_grey)?,
+        (_, Some(format)) => (format, stored(&Element::texel(format))?),
+        _ => decode(&header, data, extent)?,
     };
     let mut by_mip = vec![0; bytes.len()];
     let mut rest = &bytes[..];
@@ -55,12 +59,26 @@ pub fn read(path: &Path) -> Result<Contents> {
     Ok(Contents::from_bytes(Element::texel(format), extent, by_mip))
 }
 
+/// For grey texels, a format with their layout and one that holds them as colours. This goes by
+/// the size alone, because writers disagree on the masks.
+fn luminance(header: &Header) -> Option<(Format, Format)> {
+    let Dx9PixelFormat::Mask(masks) = &header.dx9()?.pixel_format else { return None };
+    match masks.rgb_bit_count {
+        _ if !masks.flags.contains(PixelFormatFlags::LUMINANCE) => None,
+        RgbBitCount::Count8 if masks.a_bit_mask != 0xf0 => Some((Format::R8Unorm, Format::Rgba8Unorm)),
+        RgbBitCount::Count16 if masks.flags.contains(PixelFormatFlags::ALPHAPIXELS) => {
+            Some((Format::Rg8Unorm, Format::Rgba8Unorm))
+        }
+        RgbBitCount::Count16 => Some((Format::R16Unorm, Format::Rgba16Unorm)),
+        _ => None,
+    }
+}
+
 /// Expands block-compressed and legacy formats. The surfaces stay in the file's order.
 fn decode(
     header: &Header,
     mut data: &[u8],
     extent: Extent,
-    is_grey: bool,
 ) -> Result<(Format, Vec<u8>)> {
     use dds::Format as Stored;
     let stored = Stored::from_header(header).map_err(Error::new)?;
@@ -96,7 +114,7 @@ fn decode(
         }
     }
     let format = match stored {
-        Stored::BC4_UNORM | Stored::BC4_SNORM if !is_grey => Format::R32Float,
+        Stored::BC4_UNORM | Stored::BC4_SNORM => Format::R32Float,
         Stored::BC5_UNORM | Stored::BC5_SNORM => Format::Rg32Float,
         _ => decoded,
     };

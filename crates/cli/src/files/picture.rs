@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
-use groupshared::Format;
+use groupshared::{Encoding, Format};
 use image::{DynamicImage, ExtendedColorType, ImageFormat, ImageReader, Limits};
 
 use super::FileKind;
 use crate::data::{
-    Contents, Conversion, Declared, Dimension, Element, Extent, Kind, Number, Shape, Target,
+    Contents, Conversion, Declared, Dimension, Element, Extent, Shape, Target,
     is_integer_format, without_srgb,
 };
 use crate::error::{Result, fail};
@@ -141,13 +141,17 @@ fn has_integers(contents: &Contents) -> bool {
 }
 
 pub fn write(out: &mut BufWriter<File>, contents: Contents, kind: FileKind) -> Result<()> {
-    let (element, extent) = (contents.element.clone(), contents.extent.mip(0));
-    let bytes = contents.with_mips(1).into_bytes()?;
-    let exceeds_a_byte = |texel| element.slots.iter().any(|slot| slot.read(texel).to_f64() > 255.0);
-    let is_deep = match element.slots[0].kind {
-        Kind::Channel(format, _) => format.channel_bits().iter().any(|&bits| bits > 8),
-        kind => kind.is_integer() && bytes.chunks_exact(element.size).any(exceeds_a_byte),
-    } && !matches!(element.slots[0].kind.range().1, Number::Float(greatest) if greatest > 1.0);
+    let mut contents = contents.with_mips(1);
+    let (element, extent) = (contents.element.clone(), contents.extent);
+    let is_deep = if has_integers(&contents) {
+        let bytes = contents.into_bytes()?;
+        let is_large = |texel| element.slots.iter().any(|slot| slot.read(texel).to_f64() > 255.0);
+        let is_deep = bytes.chunks_exact(element.size).any(is_large);
+        contents = Contents::from_bytes(element.clone(), extent, bytes);
+        is_deep
+    } else {
+        element.format.is_some_and(|f| f.encoding() == Encoding::Unorm && f.channel_bits()[0] > 8)
+    };
     let has_alpha = matches!(&element.shape, Shape::Vector(letters) if letters.len() == 4);
     let channels = match element.slots.len() {
         1 if kind == FileKind::Png => 1,
@@ -159,7 +163,7 @@ pub fn write(out: &mut BufWriter<File>, contents: Contents, kind: FileKind) -> R
         _ if is_deep => (Format::Rgba16Unorm, ImageFormat::Png, [L16, Rgb16, Rgba16]),
         _ => (Format::Rgba8Unorm, ImageFormat::Png, [L8, Rgb8, Rgba8]),
     };
-    let mut bytes = as_saved(Contents::from_bytes(element, extent, bytes), format).into_bytes()?;
+    let mut bytes = as_saved(contents, format).into_bytes()?;
     if channels < 4 {
         let size = format.texel_size() as usize;
         bytes = bytes.chunks_exact(size).flat_map(|t| &t[..size / 4 * channels]).copied().collect();

@@ -19,8 +19,7 @@ impl Job {
                 }
             }
         };
-        job.language.apply(&flags.shader);
-        job.code.entry = flags.shader.entry.clone().or(job.code.entry);
+        job.apply_shader_flags(&flags.shader);
         job.device = flags.device.or(job.device);
         job.timeout = flags.timeout.or(job.timeout);
         job.wave_sizes = flags.wave_size.map_or(job.wave_sizes, |size| vec![size]);
@@ -39,6 +38,11 @@ impl Job {
             job.set_grid(grid)?;
         }
         Ok(job)
+    }
+
+    pub fn apply_shader_flags(&mut self, flags: &ShaderFlags) {
+        self.language.apply(flags);
+        self.code.entry = flags.entry.clone().or(self.code.entry.take());
     }
 
     fn apply_resource_flags(&mut self, flags: &JobFlags) -> Result<()> {

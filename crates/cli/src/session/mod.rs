@@ -11,13 +11,14 @@ use std::rc::Rc;
 
 use groupshared::{Device, Kernel, Null};
 
-pub use frame::Frame;
+pub use frame::{Camera, Frame};
 pub use memory::{Memory, Object};
 pub use programs::{Programs, open_shader};
 use resources::Scope;
 use wiring::{Bound, Wiring};
+pub use wiring::{declares_constant, is_named};
 
-use crate::data::{Contents, Element, Extent, Number};
+use crate::data::{Contents, Element, Number};
 use crate::error::{Context, Result, fail};
 use crate::job::{Action, Dispatch, Formula, Grid, Job, Name, Pass};
 
@@ -95,10 +96,7 @@ impl Session {
     pub fn read_as_typed(&self, name: &Name) -> Result<Contents> {
         let contents = self.read(name)?;
         match self.job.resources[self.job.find_resource(name)?].plain {
-            Some(kind) if contents.extent.is_buffer() => {
-                let extent = Extent::buffer(contents.byte_count() / kind.size())?;
-                Ok(contents.reinterpret(Element::vector(kind, 1), extent))
-            }
+            Some(kind) if contents.extent.is_buffer() => contents.into_scalars(kind),
             _ => Ok(contents),
         }
     }
@@ -257,7 +255,7 @@ impl Session {
                         }
                     }
                 };
-                outcome.at(place)?;
+                outcome.map_err(in_our_words).at(place)?;
             }
         }
         let (job, shown) = (&*self.job, self.wiring.shown);
@@ -284,6 +282,15 @@ impl Session {
         let (frame, indices) = (cursor.frame, &cursor.indices[..]);
         Scope { job: &self.job, memories: &self.memories, shown: self.wiring.shown, frame, indices }
     }
+}
+
+/// The library's advice names its own methods.
+fn in_our_words(error: groupshared::Error) -> String {
+    let advice = [
+        ("a sampler made `with_comparison`", "a comparison, as in `linear,clamp,less_equal`"),
+        ("bind a view made `with_format`", "choose a format, or in a job bind a `view`,"),
+    ];
+    advice.iter().fold(error.to_string(), |text, (theirs, ours)| text.replace(theirs, ours))
 }
 
 fn set_constant(pass: &mut groupshared::Pass<'_>, name: &str, numbers: &[Number]) -> Result<()> {

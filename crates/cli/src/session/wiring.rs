@@ -100,6 +100,8 @@ impl Wiring {
             }
         }
         // Each round carries what is known one link further.
+        links.sort_unstable();
+        links.dedup();
         for _ in 0..links.len() {
             links.iter().for_each(|&(a, b, link)| wiring.share_roles(a, b, link));
         }
@@ -290,7 +292,7 @@ impl Wiring {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Link {
     Copy,
     Swap,
@@ -324,7 +326,7 @@ fn constant_members(program: &Program) -> impl Iterator<Item = &reflect::Member>
     })
 }
 
-fn declares_constant(program: &Program, path: &str) -> bool {
+pub fn declares_constant(program: &Program, path: &str) -> bool {
     let buffers = program.resources().iter().filter(|variable| variable.register.class == 'b');
     let mut names = constant_members(program).map(|m| &m.name).chain(buffers.map(|b| &b.name));
     names.any(|name| head(name) == head(path))

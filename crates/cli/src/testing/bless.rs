@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::compare::{as_scalars, plain_kind};
+use super::compare::plain_kind;
 use crate::data::{Contents, Number};
 use crate::error::{Place, Result, fail};
 use crate::files::{self, Staging};
@@ -31,7 +31,7 @@ impl Blessings {
         if let Some(kind) = plain
             .filter(|_| contents.extent.is_buffer() || !matches!(source.kind, SourceKind::File(_)))
         {
-            contents = as_scalars(contents, kind)?;
+            contents = contents.into_scalars(kind)?;
         }
         match &source.kind {
             SourceKind::File(path) if self.files.contains(path) => {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use groupshared::{Encoding, Format};
 
 use crate::data::{Contents, Element, Extent, Kind, Number, Slot};
-use crate::error::{Result, counted};
+use crate::error::{Result, counted, fail};
 use crate::files;
 use crate::job::{Exception, Expectation, Source, SourceKind, Tolerance};
 use crate::session::Session;
@@ -56,7 +56,7 @@ impl Comparison {
                 let describe = |extent: Extent| {
                     format!("{extent} with {}", counted(extent.mips as usize, "mip"))
                 };
-                crate::error::fail!(
+                fail!(
                     "`{name}` is {}, expected {}",
                     describe(actual.extent),
                     describe(expected.extent)
@@ -65,7 +65,7 @@ impl Comparison {
             actual = actual.with_mips(expected.extent.mips);
         }
         if let Some(kind) = plain {
-            (actual, expected) = (as_scalars(actual, kind)?, as_scalars(expected, kind)?);
+            (actual, expected) = (actual.into_scalars(kind)?, expected.into_scalars(kind)?);
         }
         Ok(Self {
             exceptions: source.exceptions(&actual.element)?,
@@ -211,11 +211,6 @@ pub fn plain_kind(session: &Session, expectation: &Expectation) -> Result<Option
     let resource = &session.job.resources[session.job.find_resource(&expectation.name)?];
     let is_buffer = session.memory(&expectation.name)?.extent.is_buffer();
     Ok(expectation.plain.or(resource.plain.filter(|_| is_buffer)))
-}
-
-pub fn as_scalars(contents: Contents, kind: Kind) -> Result<Contents> {
-    let extent = Extent::buffer(contents.byte_count() / kind.size())?;
-    Ok(contents.reinterpret(Element::vector(kind, 1), extent))
 }
 
 fn is_close(kind: Kind, found: &[u8], wanted: &[u8], tolerance: Tolerance) -> bool {

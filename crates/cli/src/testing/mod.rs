@@ -118,7 +118,8 @@ impl Run<'_> {
         });
         let is_test = |job: &Job| job.test.expects_anything() || flags.wave_size.is_some();
         let jobs = jobs.into_iter().filter(|job| is_test(job) && is_chosen(&name_of(job)));
-        let compile = |job: Job| {
+        let compile = |mut job: Job| {
+            job.apply_shader_flags(&flags.shader);
             let programs = catching(|| Programs::compile(&job, &mut Vec::new()));
             (Rc::new(job), programs.unwrap_or_else(|panic| Err(Error::new(panic))))
         };

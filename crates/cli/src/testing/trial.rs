@@ -81,7 +81,7 @@ impl Trial<'_> {
         if job.test.errors.is_empty() {
             faults.extend(errors);
         }
-        if self.flags.deny_warnings {
+        if self.flags.shader.deny_warnings {
             faults.extend(
                 warnings
                     .into_iter()

@@ -1,6 +1,6 @@
 //! The jobs under `tests/` and `examples/`, on every device.
 
-use crate::support::{groupshared, repository};
+use crate::support::{Folder, Outcome, groupshared, repository};
 
 fn passes(folder: &str, device: &str) {
     let output = groupshared()
@@ -58,5 +58,40 @@ fn portable() {
 fn gpu() {
     if crate::support::has_gpu("the data tests on `gpu`") {
         passes("tests", "gpu");
+    }
+}
+
+#[test]
+#[cfg(feature = "cpu")]
+fn gallery_on_cpu() {
+    passes("examples", "cpu");
+}
+
+#[test]
+#[cfg(feature = "gpu")]
+fn gallery_on_gpu() {
+    if crate::support::has_gpu("the gallery on `gpu`") {
+        passes("examples", "gpu");
+    }
+}
+
+/// At sizes that the interpreter of a debug build gets through.
+#[test]
+fn gallery_is_clean_under_check() {
+    let folder = Folder::with(&[]);
+    image::RgbImage::new(67, 5).save(folder.path("photo.png")).unwrap();
+    let small = "--new Output=21x13 --frames 2";
+    for (name, flags) in [
+        ("blur", "--in Photo=photo.png"),
+        ("galaxy", &format!("{small} --set starCount=256")),
+        ("julia", "--new Output=13x9"),
+        ("mandelbrot", small),
+        ("particles", small),
+        ("pathtracer", small),
+        ("transparency", small),
+    ] {
+        let arguments = format!("run --device check --deny-warnings --out Output=out.png {flags}");
+        let job = repository().join(format!("examples/{name}.toml"));
+        Outcome::of(folder.command(&arguments).arg(job)).succeeds();
     }
 }

@@ -1,4 +1,14 @@
 //! Tests of the built command, as one binary because linking is slow.
 
+mod arrays;
 mod data;
+mod inspect;
+mod jobs;
+mod pictures;
+mod run;
 mod support;
+mod testing;
+#[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
+mod view;
+#[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
+mod xvfb;

@@ -1,0 +1,103 @@
+//! `groupshared view`
+
+mod overlay;
+mod pointer;
+mod scene;
+mod viewer;
+mod watch;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+use viewer::Viewer;
+use watch::{Change, Watch};
+
+use crate::args;
+use crate::commands::open_device;
+use crate::error::{Context, Error, Result};
+use crate::job::Job;
+
+pub fn view(flags: &args::View) -> Result<ExitCode> {
+    let job = Job::from_flags(&flags.job)?;
+    job.path.metadata().context(|| format!("cannot read {}", job.path.display()))?;
+    let events = EventLoop::with_user_event().build().map_err(|_| {
+        Error::new(
+            "there is no display to open a window on; `groupshared run` saves pictures without \
+             one, and `--frames N` renders an animation",
+        )
+    })?;
+    let proxy = events.create_proxy();
+    let watch = Watch::new(move |change| drop(proxy.send_event(change)))?;
+    let mut app = App { flags, start: Some((job, watch)), viewer: None, failure: None };
+    events.run_app(&mut app).map_err(Error::new)?;
+    app.failure.map_or(Ok(ExitCode::SUCCESS), Err)
+}
+
+struct App<'a> {
+    flags: &'a args::View,
+    /// What the viewer is made from, once a window can be opened.
+    start: Option<(Job, Watch)>,
+    viewer: Option<Viewer<'a>>,
+    failure: Option<Error>,
+}
+
+impl<'a> App<'a> {
+    fn open(&self, events: &ActiveEventLoop, job: &Job, watch: Watch) -> Result<Viewer<'a>> {
+        let device = open_device(job, &self.flags.job, &[])?;
+        let [width, height] = self.flags.window.unwrap_or_else(|| scene::first_size(job));
+        let attributes = Window::default_attributes()
+            .with_title(format!("{} - groupshared", job.path.display()))
+            .with_inner_size(PhysicalSize::new(width, height));
+        let window = events
+            .create_window(attributes)
+            .map_err(|e| Error::new(format!("cannot open a window: {e}")))?;
+        Viewer::new(self.flags, Arc::new(window), device, watch)
+    }
+
+    fn stop_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.failure = Some(error);
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Change> for App<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if let Some((job, watch)) = self.start.take() {
+            let outcome = self.open(events, &job, watch).map(|viewer| self.viewer = Some(viewer));
+            self.stop_on_error(events, outcome);
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, change: Change) {
+        if let Some(viewer) = &mut self.viewer {
+            viewer.on_change(&change);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(viewer) = &mut self.viewer else { return };
+        let outcome = viewer.on_event(event);
+        if viewer.is_closed {
+            events.exit();
+        }
+        self.stop_on_error(events, outcome);
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let next = self.viewer.as_ref().and_then(Viewer::schedule);
+        events.set_control_flow(next.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // A surface must go before the connection to its display does.
+        self.viewer = None;
+    }
+}
