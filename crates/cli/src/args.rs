@@ -375,9 +375,12 @@ fn at_least_one(text: &str) -> Parsed<u32> {
 fn axes(text: &str) -> Parsed<Vec<u32>> {
     let is_hexadecimal = text.starts_with("0x") || text.contains(",0x");
     let parts: Vec<_> = text.split(|c| c == ',' || !is_hexadecimal && "xX".contains(c)).collect();
-    let is_thousands = |part: &&str| part.len() == 3 && part.starts_with('0') && !part.contains('x');
+    let is_thousands =
+        |part: &&str| part.len() == 3 && part.starts_with('0') && !part.contains('x');
     match parts.len() {
-        _ if parts[1..].iter().any(is_thousands) => Err("commas separate axes, not thousands".into()),
+        _ if parts[1..].iter().any(is_thousands) => {
+            Err("commas separate axes, not thousands".into())
+        }
         1..=3 => parts.into_iter().map(whole).collect(),
         _ => Err("expected at most three numbers".into()),
     }

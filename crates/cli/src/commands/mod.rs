@@ -71,7 +71,10 @@ pub fn take_printed(device: &Device) -> Vec<String> {
     // A device that has failed says so wherever it is waited for.
     let output = device.take_output().unwrap_or_default();
     if output.dropped > 0 {
-        terminal::warn(format_args!("there was no room for {} more from `printf`", counted(output.dropped as usize, "line")));
+        terminal::warn(format_args!(
+            "there was no room for {} more from `printf`",
+            counted(output.dropped as usize, "line")
+        ));
     }
     output.lines.iter().map(ToString::to_string).collect()
 }

@@ -65,7 +65,9 @@ fn luminance(header: &Header) -> Option<(Format, Format)> {
     let Dx9PixelFormat::Mask(masks) = &header.dx9()?.pixel_format else { return None };
     match masks.rgb_bit_count {
         _ if !masks.flags.contains(PixelFormatFlags::LUMINANCE) => None,
-        RgbBitCount::Count8 if masks.a_bit_mask != 0xf0 => Some((Format::R8Unorm, Format::Rgba8Unorm)),
+        RgbBitCount::Count8 if masks.a_bit_mask != 0xf0 => {
+            Some((Format::R8Unorm, Format::Rgba8Unorm))
+        }
         RgbBitCount::Count16 if masks.flags.contains(PixelFormatFlags::ALPHAPIXELS) => {
             Some((Format::Rg8Unorm, Format::Rgba8Unorm))
         }
@@ -75,11 +77,7 @@ fn luminance(header: &Header) -> Option<(Format, Format)> {
 }
 
 /// Expands block-compressed and legacy formats. The surfaces stay in the file's order.
-fn decode(
-    header: &Header,
-    mut data: &[u8],
-    extent: Extent,
-) -> Result<(Format, Vec<u8>)> {
+fn decode(header: &Header, mut data: &[u8], extent: Extent) -> Result<(Format, Vec<u8>)> {
     use dds::Format as Stored;
     let stored = Stored::from_header(header).map_err(Error::new)?;
     if DataLayout::from_header(header)?.data_len() > data.len() as u64 {

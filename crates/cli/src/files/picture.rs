@@ -9,8 +9,8 @@ use image::{DynamicImage, ExtendedColorType, ImageFormat, ImageReader, Limits};
 
 use super::FileKind;
 use crate::data::{
-    Contents, Conversion, Declared, Dimension, Element, Extent, Shape, Target,
-    is_integer_format, without_srgb,
+    Contents, Conversion, Declared, Dimension, Element, Extent, Shape, Target, is_integer_format,
+    without_srgb,
 };
 use crate::error::{Result, fail};
 

@@ -8,9 +8,12 @@ const OUT: &str = "RWStructuredBuffer<uint> Out;";
 fn threads_round_up_to_groups() {
     let shader = "RWStructuredBuffer<uint> Out; [numthreads(4, 2, 1)] void main() { InterlockedAdd(Out[0], 1); }";
     let folder = Folder::with(&[("a.hlsl", shader)]);
-    for (flag, threads) in
-        [("--dispatch 0x3", 24), ("--dispatch=1,2,3", 48), ("--threads 5,3", 32), ("--threads 0", 0)]
-    {
+    for (flag, threads) in [
+        ("--dispatch 0x3", 24),
+        ("--dispatch=1,2,3", 48),
+        ("--threads 5,3", 32),
+        ("--threads 0", 0),
+    ] {
         folder.run(&format!("a.hlsl {flag} --new Out=1 --out Out=out.bin")).succeeds();
         assert_eq!(folder.numbers::<u32>("out.bin"), [threads], "{flag}");
     }
