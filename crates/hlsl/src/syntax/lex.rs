@@ -199,15 +199,23 @@ fn name_length(text: &[u8]) -> usize {
 
 /// Unlike in C, a number stops before a swizzle: `1.xx`, `0.5.rrr`.
 fn number_length(text: &[u8]) -> usize {
-    let digits =
-        |from: usize| from + text[from..].iter().take_while(|b| b.is_ascii_digit()).count();
-    let mut end = digits(0);
-    if let [b'.', rest @ ..] = &text[end..]
-        && !matches!(rest, [b'x' | b'y' | b'z' | b'w' | b'r' | b'g' | b'b' | b'a', ..])
-    {
-        end = if rest.starts_with(b"#INF") { end + 5 } else { digits(end + 1) };
+    let is_hex = matches!(text, [b'0', b'x' | b'X', ..]);
+    let (radix, exponent) = if is_hex { (16, b'p') } else { (10, b'e') };
+    let digits = |from: usize| {
+        from + text[from..].iter().take_while(|&&b| char::from(b).is_digit(radix)).count()
+    };
+    let mut end = digits(if is_hex { 2 } else { 0 });
+    if let [b'.', rest @ ..] = &text[end..] {
+        let fraction_end = if rest.starts_with(b"#INF") { end + 5 } else { digits(end + 1) };
+        let is_fraction = match is_hex {
+            true => text.get(fraction_end).is_some_and(|next| next.eq_ignore_ascii_case(&exponent)),
+            false => !rest.first().is_some_and(|next| b"xyzwrgba".contains(next)),
+        };
+        end = if is_fraction { fraction_end } else { end };
     }
-    if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = text[end..] {
+    if let [letter, b'+' | b'-', b'0'..=b'9', ..] = text[end..]
+        && letter.eq_ignore_ascii_case(&exponent)
+    {
         end += 2;
     }
     end + name_length(&text[end..])

@@ -10,6 +10,9 @@ pub enum Number {
 /// The error is a message.
 pub fn number(text: &str) -> Result<Number, String> {
     let (radix, body) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] if text.contains(['p', 'P']) => {
+            return float(text).ok_or_else(|| not_a_number(text));
+        }
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
         _ if text.contains(['.', 'e', 'E', 'f', 'F', 'h', 'H']) => {
@@ -53,11 +56,23 @@ fn float(text: &str) -> Option<Number> {
         _ => return None,
     };
     let value = match suffix {
+        _ if digits.contains(['x', 'X']) => hexadecimal_float(&digits[2..])?,
         // Rounding to double first could land on a tie between two floats.
         FloatSuffix::Float => digits.parse::<f32>().ok()?.into(),
         _ => digits.parse().ok()?,
     };
     Some(Number::Float(value, suffix))
+}
+
+/// Reads the `1.8p-3` of `0x1.8p-3`.
+fn hexadecimal_float(text: &str) -> Option<f64> {
+    let (digits, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mantissa = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
+    let exponent = exponent.parse::<i32>().ok()?.saturating_sub(4 * fraction.len() as i32);
+    // In two steps, since the power of two may be out of range when the product is not.
+    let half = exponent.clamp(-2000, 2000) / 2;
+    Some(mantissa as f64 * 2_f64.powi(half) * 2_f64.powi(exponent.clamp(-2000, 2000) - half))
 }
 
 pub fn character(quoted: &str) -> Result<IntegerLiteral, String> {

@@ -243,7 +243,7 @@ impl Parser<'_> {
         let is_assigned = self.eat(Kind::Equal);
         let is_state = match is_assigned {
             true => self.peek(1).kind == Kind::OpenBrace && self.eat_word(Symbol::SAMPLER_STATE),
-            false => self.kind() == Kind::OpenBrace,
+            false => self.is_at_state_block(),
         };
         if is_state {
             self.skip_balanced(Kind::OpenBrace, Kind::CloseBrace)?;
@@ -251,6 +251,14 @@ impl Parser<'_> {
             declarator.initializer = Some(self.initializer()?);
         }
         Ok(declarator)
+    }
+
+    /// Tells `{ Filter = POINT; }` from a list of values that lacks its `=`.
+    fn is_at_state_block(&self) -> bool {
+        let braces = (0..4).take_while(|&ahead| self.peek(ahead).kind == Kind::OpenBrace).count();
+        let next = (self.peek(braces).kind, self.peek(braces + 1).kind);
+        braces > 0
+            && matches!(next, (Kind::CloseBrace, _) | (Kind::Name, Kind::Equal | Kind::OpenBracket))
     }
 
     fn is_at_bit_width(&self) -> bool {

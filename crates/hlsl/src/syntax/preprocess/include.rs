@@ -79,8 +79,12 @@ impl Preprocessor<'_> {
                 }
             });
             let note = format!("looked in {}", folders.collect::<Vec<_>>().join(", "));
-            let error = Diagnostic::error(span, format!("cannot find the include {header}"));
-            return Err(self.out.report.fatal(error.with_note(note)));
+            let mut error = Diagnostic::error(span, format!("cannot find the include {header}"))
+                .with_note(note);
+            if header[1..].starts_with("Unity") || header[1..].starts_with("HLSLSupport") {
+                error = error.with_note("Unity's own files are in the editor's `Data/CGIncludes`; add that as an include folder");
+            }
+            return Err(self.out.report.fatal(error));
         };
         let Entry { is_once, guard, .. } = self.files.entries[entry];
         if is_once || guard.is_some_and(|guard| self.macros.is_defined(guard)) {

@@ -99,6 +99,16 @@ fn literals_have_their_values() {
 }
 
 #[test]
+fn floats_may_be_hexadecimal() {
+    assert_reads("", "f(0x1.8p-1, 0X.Ap4f, 0xA.a)", "(f 0.75:None 10:Float 10.a)");
+}
+
+#[test]
+fn a_list_is_no_sampler_state() {
+    assert_messages("float2 v { 1, 2 };", &["a.hlsl:1:10 expected `;`, found `{`"]);
+}
+
+#[test]
 fn declarations_of_every_form_are_read() {
     let text = r#"
         [[vk::binding(0, 1)]] globallycoherent RWTexture2D<unorm float4> maps[2] : REGISTER(u1, space2);
