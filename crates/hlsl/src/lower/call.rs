@@ -1,15 +1,16 @@
-//! Calls: choosing among overloads, and passing arguments.
+//! Calls: finding what is called, and choosing among overloads.
 
-use groupshared_ir::{Diagnostic, Expression, Handle, Span, StatementKind, Value, Variable};
+use groupshared_ir::{Diagnostic, Span};
+use smallvec::SmallVec;
 
 use super::convert::{Cost, is_exact};
 use super::expression::unsupported_name;
 use super::function::{Function, FunctionId, Parameter};
-use super::operand::Variables;
 use super::scope::{Entity, Role};
 use super::template::{Argument, TemplateId};
-use super::{Location, Lowered, Lowerer, Operand, Stop, Typed};
+use super::{Lowered, Lowerer, Operand, Stop};
 use crate::intrinsics;
+use crate::syntax::Symbol;
 use crate::syntax::ast::{self, Expr, ExprKind, Name, TemplateArgument};
 use crate::types::{Object, Type};
 
@@ -181,8 +182,8 @@ impl<'a> Lowerer<'a> {
     fn functions_near(
         &mut self,
         arguments: &[Operand],
-        symbol: crate::syntax::Symbol,
-    ) -> smallvec::SmallVec<[Candidate; 2]> {
+        symbol: Symbol,
+    ) -> SmallVec<[Candidate; 2]> {
         let homes = arguments.iter().filter_map(|argument| self.member_scopes.get(&argument.ty));
         let homes: Vec<_> = homes.filter_map(|&members| self.scopes.parent(members)).collect();
         let found =
@@ -251,11 +252,7 @@ impl<'a> Lowerer<'a> {
         self.finish_call(choice, &candidates, call)
     }
 
-    fn methods_named(
-        &mut self,
-        ty: Type,
-        name: &str,
-    ) -> Option<smallvec::SmallVec<[Candidate; 2]>> {
+    fn methods_named(&mut self, ty: Type, name: &str) -> Option<SmallVec<[Candidate; 2]>> {
         match self.find_in(*self.member_scopes.get(&ty)?, self.names.get(name)?, Role::Value)? {
             Entity::Functions(candidates) => Some(candidates),
             _ => None,
@@ -434,170 +431,4 @@ impl<'a> Lowerer<'a> {
         }
         self.report(error)
     }
-
-    /// Whether an argument is handed over as a place rather than copied in and out. Copying a
-    /// groupshared array back from every thread would be a race that no real compiler creates.
-    fn is_passed_by_reference(&self, parameter: &Parameter, argument: &Operand) -> bool {
-        let is_shared = matches!(&argument.location, Location::Variables(place) if place.component.is_none() && self.is_groupshared(place));
-        let wants_reference = parameter.is_groupshared
-            || parameter.is_out && self.types.bulk(parameter.ty).has_arrays;
-        is_shared && wants_reference && argument.ty == parameter.ty
-    }
-
-    pub(super) fn invoke(
-        &mut self,
-        id: FunctionId,
-        object: Option<Operand>,
-        mut arguments: Vec<Operand>,
-        span: Span,
-    ) -> Lowered<Operand> {
-        let Function { ref parameters, owner, result, scope, .. } = self.functions[id.0];
-        let parameters = parameters.clone();
-        for default in parameters[arguments.len()..].iter().filter_map(|omitted| omitted.default) {
-            let ty = parameters[arguments.len()].ty;
-            arguments.push(
-                self.expanding(scope, default.span, |this| this.initial_value(ty, &[], default))?,
-            );
-        }
-        let (mut values, mut references) = (Vec::new(), Vec::new());
-        if let Some(owner) = owner {
-            let object = object.map_or_else(|| self.this(span), Ok)?;
-            let Some(object) = self.as_base(&object, owner) else {
-                return Err(self.error(
-                    span,
-                    format!("this method needs an object of type `{}`", self.types.name(owner)),
-                ));
-            };
-            references.push((None, self.pass_reference(&object, &mut values)));
-        }
-        // Conversions come first, since one may call a function and so overwrite its carriers.
-        let mut inputs = Vec::with_capacity(arguments.len());
-        for (position, (parameter, argument)) in parameters.iter().zip(&mut arguments).enumerate() {
-            if parameter.is_out {
-                // `inout RWBuffer<T>` is how people say that they will write to the buffer.
-                let is_resource = parameter.is_in && matches!(argument.ty, Type::Object(_));
-                if let Some(reason) = argument.read_only.filter(|_| !is_resource) {
-                    return Err(self.error(
-                        argument.span,
-                        format!("this cannot be an `out` argument: it is {reason}"),
-                    ));
-                }
-                if let Some(base) = self.as_base(argument, parameter.ty) {
-                    *argument = base;
-                }
-            }
-            let mut input = Input::Nothing;
-            if self.is_passed_by_reference(parameter, argument) {
-                let mut indices = Vec::new();
-                references.push((Some(position), self.pass_reference(argument, &mut indices)));
-                input = Input::Reference(indices);
-            } else if parameter.is_groupshared {
-                return Err(self.refuse(
-                    argument.span,
-                    "this parameter needs a groupshared variable of exactly its type",
-                ));
-            } else if parameter.is_in {
-                input = Input::Value(self.convert(argument, parameter.ty)?);
-            }
-            inputs.push(input);
-        }
-        let (function, carriers) = self.routine(id, references, span)?;
-        let mut result_types = self.plain_leaves(result);
-        for ((input, parameter), &carrier) in
-            inputs.iter().zip(parameters.iter()).zip(carriers.iter())
-        {
-            match input {
-                Input::Nothing => {}
-                Input::Reference(indices) => values.extend(indices),
-                Input::Value(value) => self.pack(value, carrier, &mut values)?,
-            }
-            if parameter.is_out && !matches!(input, Input::Reference(_)) {
-                result_types.extend(self.plain_leaves(parameter.ty));
-            }
-        }
-        let results: Vec<_> = result_types
-            .into_iter()
-            .map(|ty| self.code.define(ty, Expression::CallResult))
-            .collect();
-        self.code.push(StatementKind::Call {
-            function,
-            arguments: values,
-            results: results.clone(),
-        });
-        let mut results = results.into_iter();
-        let returned = self.unpack(result, carriers[parameters.len()], &mut results, span)?;
-        for (position, (parameter, argument)) in parameters.iter().zip(&arguments).enumerate() {
-            if !parameter.is_out || matches!(inputs[position], Input::Reference(_)) {
-                continue;
-            }
-            match &argument.location {
-                Location::Variables(target)
-                    if argument.ty == parameter.ty && argument.ty.is_aggregate() =>
-                {
-                    self.at(argument.span, |this| {
-                        this.unpack_into(target, parameter.ty, carriers[position], &mut results)
-                    })?;
-                }
-                _ => {
-                    let value =
-                        self.unpack(parameter.ty, carriers[position], &mut results, argument.span)?;
-                    if argument.read_only.is_none() {
-                        self.assign(argument, &value)?;
-                    }
-                }
-            }
-        }
-        Ok(returned)
-    }
-
-    /// A value that a call has handed back, from the next of its results and from `carrier`.
-    fn unpack(
-        &mut self,
-        ty: Type,
-        carrier: Option<Handle<Variable>>,
-        results: &mut impl Iterator<Item = Value>,
-        span: Span,
-    ) -> Lowered<Operand> {
-        let mut next = || results.next().expect("a call has a result for each plain leaf");
-        let location = match (ty, self.types.numeric(ty)) {
-            (_, Some(numeric)) => Location::Computed(Typed::from_rows(numeric, |_| next())),
-            (Type::Void, _) => Location::Nowhere,
-            (Type::Object(_), _) => Location::Handle(next()),
-            _ => {
-                let target = Variables::whole(Handle::new(self.code.variables.len()));
-                self.local("", ty, span);
-                self.unpack_into(&target, ty, carrier, results)?;
-                Location::Variables(target)
-            }
-        };
-        Ok(Operand::temporary(ty, location, span))
-    }
-
-    fn unpack_into(
-        &mut self,
-        target: &Variables,
-        ty: Type,
-        carrier: Option<Handle<Variable>>,
-        results: &mut impl Iterator<Item = Value>,
-    ) -> Lowered<()> {
-        for (position, leaf) in self.types.leaves(ty).iter().enumerate() {
-            match carrier {
-                Some(carrier) if !leaf.dimensions.is_empty() => self
-                    .copy_leaf(&target.skip(position), &Variables::whole(carrier).skip(position))?,
-                _ => results
-                    .next()
-                    .into_iter()
-                    .for_each(|value| self.store_leaf(target.leaf(position), value)),
-            }
-        }
-        Ok(())
-    }
-}
-
-/// What goes into a call for one parameter.
-enum Input {
-    Nothing,
-    /// The values that complete a reference.
-    Reference(Vec<Value>),
-    Value(Operand),
 }

@@ -22,8 +22,7 @@ impl<'a> Lowerer<'a> {
         owner: Option<Type>,
         constants: Option<&mut Constants>,
     ) {
-        let is_local =
-            matches!(self.scopes.kind(self.frame.scope), ScopeKind::Block | ScopeKind::Switch);
+        let is_local = self.is_in_function();
         let refusal = self.frame.refusal.take();
         // An error has been reported, and leaves the other declarations worth reading.
         let _ = self.check_work().and_then(|()| match item {
@@ -56,6 +55,10 @@ impl<'a> Lowerer<'a> {
             self.flush_refusal();
         }
         self.frame.refusal = refusal;
+    }
+
+    fn is_in_function(&self) -> bool {
+        matches!(self.scopes.kind(self.frame.scope), ScopeKind::Block | ScopeKind::Switch)
     }
 
     fn declare_namespace(&mut self, name: Option<ast::Name>, items: &'a [Item]) -> Lowered<()> {
@@ -102,10 +105,10 @@ impl<'a> Lowerer<'a> {
     fn declare_each(
         &mut self,
         written: &'a ast::Variables,
+        common: Lowered<Qualified>,
         role: Role,
         mut make: impl FnMut(&mut Self, Qualified, &'a Declarator) -> Lowered<Entity>,
     ) -> Lowered<()> {
-        let common = self.resolve_type(&written.ty);
         let refusal = self.frame.refusal.clone();
         for declarator in &written.declarators {
             self.check_work()?;
@@ -113,6 +116,9 @@ impl<'a> Lowerer<'a> {
             let outcome = common.and_then(|common| {
                 self.at(declarator.name.span, |this| make(this, common, declarator))
             });
+            if let Some(refusal) = self.frame.refusal.clone().filter(|_| self.is_in_function()) {
+                self.error_if_reached(refusal);
+            }
             match self.qualifying_scope(false, &declarator.qualifiers)? {
                 // The definition of a static member that its struct only announced.
                 Some(scope) => self.scopes.insert(
@@ -128,7 +134,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn declare_aliases(&mut self, written: &'a ast::Variables) -> Lowered<()> {
-        self.declare_each(written, Role::Type, |this, common, declarator| {
+        let common = self.resolve_type(&written.ty);
+        self.declare_each(written, common, Role::Type, |this, common, declarator| {
             let ty = this.array_type(common.ty, &declarator.dimensions)?;
             if let Type::Struct(handle) = ty
                 && matches!(&written.ty.kind, ast::TypeKind::Struct(record) if record.name.is_none())
@@ -146,7 +153,13 @@ impl<'a> Lowerer<'a> {
         mut constants: Option<&mut Constants>,
     ) -> Lowered<()> {
         let modifiers = written.ty.modifiers;
-        self.declare_each(written, Role::Value, |this, common, declarator| {
+        let is_member = constants.is_some() && !modifiers.has(Modifiers::STATIC);
+        let common = self.resolve_type(&written.ty);
+        // Leaving out a member would move those after it.
+        if let Some(refusal) = self.frame.refusal.take_if(|_| is_member) {
+            self.report(refusal);
+        }
+        self.declare_each(written, common, Role::Value, |this, common, declarator| {
             let entity = if modifiers.has(Modifiers::GROUPSHARED) {
                 this.groupshared(common, declarator, is_local)
             } else if is_local && modifiers.has(Modifiers::STATIC) {

@@ -49,6 +49,7 @@ impl Lowerer<'_> {
         first: Handle<Variable>,
         update: impl Fn(&mut Usage),
     ) {
+        self.code.work += u64::from(self.types.bulk(ty).leaves) / 8;
         for leaf in 0..self.types.bulk(ty).leaves as usize {
             update(self.usage_mut(Handle::new(first.index() + leaf)));
         }
@@ -75,6 +76,7 @@ impl Lowerer<'_> {
         let is_whole = place.indices.is_empty() && place.component.is_none();
         let is_simple = is_whole && usage.declared_in == Some(block);
         usage.stores = usage.stores.saturating_add(if is_simple { 1 } else { Usage::MANY });
+        usage.is_changed = true;
         if usage.precise {
             self.code.draft.values[value].precise = true;
         }
@@ -465,6 +467,7 @@ impl Lowerer<'_> {
         let is_whole = |side: &Variables| side.indices.is_empty() && !self.is_groupshared(side);
         if is_whole(to) && is_whole(from) && !self.usage_mut(to.first).precise {
             if to.first != from.first {
+                self.usage_mut(to.first).is_changed = true;
                 self.code.push(StatementKind::Copy { from: from.first, to: to.first });
             }
             return Ok(());

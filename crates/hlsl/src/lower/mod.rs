@@ -13,6 +13,7 @@ mod expression;
 mod function;
 mod global;
 mod initializer;
+mod invoke;
 mod log;
 mod memory;
 mod operand;
@@ -20,6 +21,7 @@ mod operator;
 mod record;
 mod report;
 mod resource;
+mod routine;
 mod scope;
 mod statement;
 mod template;
@@ -28,13 +30,14 @@ mod type_name;
 use std::mem;
 
 pub use entry::EntryPoint;
-pub use function::RoutineId;
-use function::{Function, Routine};
+use function::Function;
 use groupshared_ir::{self as ir, Block, Diagnostic, Handle, Span, Variable};
 pub use operand::{BufferPlace, Location, Operand, TexelPlace, Typed};
 use report::Report;
 pub use report::{Lowered, Stop, closest};
 pub use resource::DeclaredResource;
+use routine::Routine;
+pub use routine::RoutineId;
 use rustc_hash::FxHashMap;
 use scope::{ScopeId, Scopes};
 use template::Template;
@@ -83,6 +86,8 @@ pub struct Usage {
     /// The block that declares a local.
     declared_in: Option<u32>,
     stores: u8,
+    /// Written to since it was declared or, for a parameter, received.
+    is_changed: bool,
     /// The routine that gives a static its first value.
     pub initializer: Option<RoutineId>,
 }
@@ -108,7 +113,7 @@ struct Frame {
     /// The first block of the routine, which owns the locals.
     first_block: u32,
     this: Option<Operand>,
-    exit: Option<function::Exit>,
+    exit: Option<routine::Exit>,
     /// The local whose initialiser is being read, and what stands in for it there if it is named.
     unborn: Option<(ast::Name, Type, Option<Operand>)>,
     in_loop: bool,

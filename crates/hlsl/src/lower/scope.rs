@@ -156,9 +156,12 @@ impl Scopes {
     /// The scope and those that it imports, nearest first.
     fn with_imports(&self, id: ScopeId, work: &mut u64) -> SmallVec<[ScopeId; 4]> {
         let (mut reached, mut next) = (SmallVec::from_elem(id, 1), 0);
+        let mut steps = 0;
         while let Some(&scope) = reached.get(next) {
             for import in &self.get(scope).imports {
-                *work += 1 + reached.len() as u64 / 16;
+                steps += 16 + reached.len() as u64;
+                *work += steps / 256;
+                steps %= 256;
                 if *work < crate::limits::WORK && !reached.contains(import) {
                     reached.push(*import);
                 }

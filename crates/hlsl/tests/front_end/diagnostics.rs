@@ -57,8 +57,8 @@ const MISTAKES: &[(&str, &str, &str, &str)] = &[
     ("", "Out[0] = id.x / 0;", "0", "division by zero"),
     ("", "Out[0] = 1.5 << 1;", "1.5", "an integer for `<<`"),
     ("", "if (id > 0) return;", "id > 0", "must be a scalar"),
-    ("", "break;", "break;", "inside a loop or a switch"),
-    ("", "switch (id.x) { case 1: case 1: break; }", "case 1:", "already has this case"),
+    ("", "break;", "break", "inside a loop or a switch"),
+    ("", "switch (id.x) { case 1: case 1: break; }", "case 1", "already has this case"),
     ("", "return 1;", "return 1;", "cannot return a value"),
     ("void f(out int x) { x = 1; }", "f(2);", "2", "cannot be an `out` argument"),
     ("void f(float3 v) {}", "f(id.xy);", "f(id.xy)", "no `f` takes the arguments (uint2)"),
@@ -77,7 +77,7 @@ const MISTAKES: &[(&str, &str, &str, &str)] = &[
     ("cbuffer C { float4 a[4097]; };", "Out[0] = a[0].x;", "C", "takes 65552 bytes"),
     ("", "Texture2D<float> t; Out[0] = t[id.xy];", "t[id.xy]", "no resource is assigned"),
     ("", "int n = 0; InterlockedAdd(n, 1);", "n", "needs groupshared memory"),
-    ("", "discard;", "discard;", "cannot be used in a compute shader"),
+    ("", "discard;", "discard", "cannot be used in a compute shader"),
     ("", "float16_t h = 1;", "float16_t", "`-enable-16bit-types`"),
     ("Texture2D<float> all[];", "Out[0] = all[0][id.xy];", "all", "unbounded resource arrays"),
     ("", "Buffer<float> b = ResourceDescriptorHeap[0];", "ResourceDescriptorHeap", "descriptor heaps"),
@@ -118,7 +118,12 @@ fn hlsl_2021_refuses_what_earlier_dialects_accept() {
 
 #[test]
 fn barriers_that_all_threads_reach_raise_no_warning() {
-    for branch in ["if (id.y > 0) return;", "if (id.x / 8 > 0) return;", "if (id.x > 0) Out[0] = 1;", "for (;;) { if (id.x) break; }"] {
+    for branch in [
+        "if (id.y > 0) return;",
+        "if (id.x / 8 > 0) return;",
+        "if (id.x > 0) Out[0] = 1;",
+        "for (;;) { if (id.x) break; }",
+    ] {
         let body = format!("{branch} GroupMemoryBarrierWithGroupSync();");
         assert_eq!(told(Dialect::Fxc, "", &body), [], "{branch}");
     }
@@ -130,7 +135,8 @@ fn entry_points_are_checked() {
         let unit = Unit::parse(&Source::from_text("test.hlsl", text), &Options::default());
         unit.unwrap().compile(entry).unwrap_err().to_string()
     };
-    let two = "[numthreads(1,1,1)] void First() {} [numthreads(1,1,1)] void Second() {} void f() {}";
+    let two =
+        "[numthreads(1,1,1)] void First() {} [numthreads(1,1,1)] void Second() {} void f() {}";
     for (text, entry, message) in [
         (two, None, "the entry points are: First, Second"),
         (two, Some("first"), "did you mean `First`?"),

@@ -41,25 +41,34 @@ fn members_are_packed_as_direct3d_packs_them() {
         let declarations = format!(
             "cbuffer C {{ {members} }}; struct S {{ {members} }}; ConstantBuffer<S> D; StructuredBuffer<S> B;"
         );
-        let layouts = module(&declarations, "Out[0] = 0;").unused_resources.into_iter().map(|resource| match resource.kind {
-            ResourceKind::Constants { layout, defaults } => [offsets(&layout), vec![defaults.len() as u32]].concat(),
-            ResourceKind::Structured { element, .. } => [offsets(&element), vec![element.size]].concat(),
-            other => panic!("{other:?}"),
-        });
+        let layouts =
+            module(&declarations, "Out[0] = 0;").unused_resources.into_iter().map(|resource| {
+                match resource.kind {
+                    ResourceKind::Constants { layout, defaults } => {
+                        [offsets(&layout), vec![defaults.len() as u32]].concat()
+                    }
+                    ResourceKind::Structured { element, .. } => {
+                        [offsets(&element), vec![element.size]].concat()
+                    }
+                    other => panic!("{other:?}"),
+                }
+            });
         assert_eq!(layouts.collect::<Vec<_>>(), [in_rows, in_rows, natural], "{members}");
     }
 }
 
 #[test]
 fn loose_globals_have_their_defaults_in_place() {
-    let module = module("int a = 1; static int b = 9; const int2x2 m = { 2, 3, 4, 5 };", "Out[0] = a;");
+    let module =
+        module("int a = 1; static int b = 9; const int2x2 m = { 2, 3, 4, 5 };", "Out[0] = a;");
     let globals = module.resources.as_slice().iter().find(|resource| resource.name == "$Globals");
     let ResourceKind::Constants { defaults, .. } = &globals.unwrap().kind else { panic!() };
     assert_eq!(*defaults, [1, 0, 0, 0, 2, 4, 0, 0, 3, 5, 0, 0].map(i32::to_le_bytes).concat());
 }
 
 fn bindings(module: &Module) -> String {
-    let each = module.resources.as_slice().iter().map(|one| format!("{}:{}", one.name, one.register));
+    let each =
+        module.resources.as_slice().iter().map(|one| format!("{}:{}", one.name, one.register));
     each.collect::<Vec<_>>().join(" ")
 }
 

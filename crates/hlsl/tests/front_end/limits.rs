@@ -15,7 +15,11 @@ fn growth_past_a_limit_is_refused() {
     let doubling_structs = repeated(40, |i, j| format!("struct S{j} {{ S{i} a, b; }};"));
     let nested_structs = repeated(100, |i, j| format!("struct S{j} {{ S{i} a; }};"));
     for (declarations, body, message) in [
-        (format!("void f0() {{ Out[0]++; }} {doubling_calls}"), "f40();", "once its calls are inlined"),
+        (
+            format!("void f0() {{ Out[0]++; }} {doubling_calls}"),
+            "f40();",
+            "once its calls are inlined",
+        ),
         (format!("void f0() {{}} {call_chain}"), "f1500();", "nested at most 1280 deep"),
         (format!("struct S0 {{}}; {doubling_structs}"), "", "members in all"),
         (format!("struct S0 {{}}; {nested_structs}"), "", "nested at most 64 deep"),
@@ -43,6 +47,9 @@ fn the_deepest_nesting_fits_the_stack() {
     let ladder = repeated(1000, |i, _| format!("if (id.x == {i}) Out[0] = {i}; else "));
     let sum = "id.x + ".repeat(2000);
     let calls = "f(".repeat(1000) + "1" + &")".repeat(1000);
-    let module = module("float f(float x) { return x; }", &format!("{ladder} Out[0] = {calls} + ({sum} 1);"));
+    let module = module(
+        "float f(float x) { return x; }",
+        &format!("{ladder} Out[0] = {calls} + ({sum} 1);"),
+    );
     assert_eq!(module.resources.len(), 1);
 }

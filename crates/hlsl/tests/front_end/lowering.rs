@@ -43,7 +43,8 @@ fn constant_arrays_are_tables_and_literals_leave_no_wide_types() {
         "Out[0] = weights[id.x] * (id.y ? 0.5 : 2) + -(id.z ? 1 : 2) + (1 << id.x);",
     );
     let table = [1.0f32, 0.5, 2.0].map(|weight| u64::from(weight.to_bits()));
-    let spaces: Vec<_> = module.variables.as_slice().iter().map(|variable| &variable.space).collect();
+    let spaces: Vec<_> =
+        module.variables.as_slice().iter().map(|variable| &variable.space).collect();
     assert_eq!(spaces, [&Space::Constant(table.into())]);
     assert!(values(&module).all(|value| value.ty.scalar.size() == 4));
 }
@@ -52,7 +53,10 @@ fn constant_arrays_are_tables_and_literals_leave_no_wide_types() {
 fn the_log_exists_only_if_the_entry_point_writes_to_it() {
     let declarations = "void debug(uint x) { assert(x < 4); }";
     let silent = module(declarations, "Out[0] = 1; assert(true);");
-    assert_eq!((silent.messages.len(), silent.resources.len(), silent.unused_resources.len()), (0, 1, 0));
+    assert_eq!(
+        (silent.messages.len(), silent.resources.len(), silent.unused_resources.len()),
+        (0, 1, 0)
+    );
     let talking = module(declarations, "debug(id.x);");
     assert!(talking.messages[0].is_failure);
     assert_eq!(talking.resources.as_slice()[0].name, groupshared_ir::Log::RESOURCE);
