@@ -15,6 +15,8 @@ pub struct Program {
     pub(crate) wave_size: usize,
     /// One for each function.
     pub(crate) slots: Vec<Slots>,
+    /// The most slots that the calls in progress take together.
+    pub(crate) slot_count: usize,
     /// One for each resource.
     pub(crate) usage: Vec<Usage>,
 }
@@ -22,9 +24,11 @@ pub struct Program {
 impl Program {
     pub(crate) fn new(module: Arc<Module>, options: &KernelOptions) -> Result<Self> {
         validate(&module).map_err(|error| Error::Internal(error.to_string()))?;
+        let slots: Vec<_> = module.functions.as_slice().iter().map(Slots::of).collect();
         Ok(Self {
             wave_size: options.wave_size_for(&module)? as usize,
-            slots: module.functions.as_slice().iter().map(Slots::of).collect(),
+            slot_count: slot_count(&module, &slots),
+            slots,
             usage: usage(&module),
             module,
         })
@@ -118,6 +122,28 @@ impl Slots {
         }
         let is_used = walk.lives.iter().map(|life| life.end > life.start).collect();
         Self { of_value, is_used, count: by_end.len() }
+    }
+}
+
+fn slot_count(module: &Module, slots: &[Slots]) -> usize {
+    let mut calls = Vec::new();
+    for (caller, function) in module.functions.iter() {
+        walk(&function.body, &mut |statement| {
+            if let StatementKind::Call { function, .. } = statement.kind {
+                calls.push((caller.index(), function.index()));
+            }
+        });
+    }
+    // The front end puts callees first, so the first round settles it.
+    let mut needed: Vec<_> = slots.iter().map(|slots| slots.count).collect();
+    loop {
+        let before = needed.clone();
+        for &(caller, callee) in &calls {
+            needed[caller] = needed[caller].max(slots[caller].count + needed[callee]);
+        }
+        if needed == before {
+            return needed[module.entry.index()];
+        }
     }
 }
 

@@ -204,20 +204,16 @@ impl History {
     /// Drops an entry, if need be, before one is added. For each statement at most two are kept:
     /// the first and the latest stand for all the groups that ran it.
     fn make_room(&mut self, cell: usize, access: Access, order: &Order) {
-        let mut alike = self.list(cell).filter(|(_, entry)| entry.site == access.site);
-        let spare = match alike.next() {
-            Some((link, entry))
-                if alike.next().is_some() || self.compare(entry, access, order).is_ok() =>
-            {
-                Some(link)
-            }
+        let alike = |index| self.list(cell).filter(|(_, e)| e.site == access.site).nth(index);
+        let spare = match alike(0) {
+            Some((link, _)) if alike(1).is_some() => Some(link),
+            Some((link, entry)) if self.compare(entry, access, order).is_ok() => Some(link),
             _ if self.list(cell).count() < ENTRIES_PER_CELL => None,
             _ => {
                 let oldest = self.list(cell).min_by_key(|(_, e)| (e.action.is_write(), e.time));
                 oldest.map(|(link, _)| link)
             }
         };
-        drop(alike);
         if let Some(link) = spare {
             self.remove(cell, link);
         }
@@ -245,9 +241,10 @@ impl History {
                     if is_cached { Err((moment, true)) } else { Ok(Edge::HandOff) }
                 }
                 Some(edge) => Ok(edge),
-                // Atomics on one cell are in order without a fence, so the thread that sees that
-                // it came last may reset a counter.
+                // Atomics on one cell are in order without a fence, so the group that sees that it
+                // came last may reset a counter.
                 None if entry.action == Action::Atomic
+                    && self.kind == MemoryKind::Device
                     && access.action.is_write()
                     && order.has_observed(access.lane, entry.time) =>
                 {

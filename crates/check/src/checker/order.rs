@@ -81,7 +81,16 @@ struct Publication {
     group: u32,
     lanes: RangeInclusive<usize>,
     covers: Time,
+    /// When the first lane's accesses were published.
     at: Time,
+    /// How much later each next lane's were: 1 if each made its own atomic, else 0.
+    step: Time,
+}
+
+impl Publication {
+    fn time_of(&self, lane: usize) -> Time {
+        self.at + self.step * (lane - self.lanes.start()) as Time
+    }
 }
 
 /// Past this many, as in a spin lock, all that a group does counts as published.
@@ -140,10 +149,10 @@ impl Order {
         for fences in &mut self.fences {
             if std::mem::take(&mut fences.has_news) {
                 for other in 0..fences.lanes.len() {
-                    fences.publish(self.group, other, fences.lanes[other].synced, self.now);
+                    fences.publish(self.group, other, fences.lanes[other].synced, self.now, 0);
                 }
             }
-            fences.publish(self.group, lane, fences.lanes[lane].fenced, self.now);
+            fences.publish(self.group, lane, fences.lanes[lane].fenced, self.now, 1);
         }
         if is_observed {
             self.observed[lane] = self.now;
@@ -163,16 +172,15 @@ impl Order {
         if !self.has_observed(lane, earlier.time) {
             return None;
         }
-        let later = fences.publications.partition_point(|p| p.at <= earlier.time);
-        // The publication that ends a group's list may be older than the access.
-        let candidates = fences.publications[later.saturating_sub(1)..].iter();
-        candidates
-            .take_while(|p| p.group <= earlier.group && p.at <= self.observed[lane])
-            .any(|p| {
-                p.group == earlier.group
-                    && p.lanes.contains(&earlier.lane)
-                    && p.covers > earlier.time
-            })
+        let Moment { group, time, .. } = earlier;
+        let observed = self.observed[lane];
+        // One that began before the access can cover it only if it is a group's last.
+        let first = fences.publications.partition_point(|p| p.at <= time).saturating_sub(1);
+        fences.publications[first..]
+            .iter()
+            .take_while(|p| p.group <= group && p.at <= observed)
+            .filter(|p| p.group == group && p.lanes.contains(&earlier.lane))
+            .any(|p| p.covers > time && p.time_of(earlier.lane) <= observed)
             .then_some(Edge::HandOff)
     }
 
@@ -198,25 +206,27 @@ impl Order {
 }
 
 impl Fences {
-    fn publish(&mut self, group: u32, lane: usize, covers: Time, at: Time) {
+    /// `step` is as for [`Publication`].
+    fn publish(&mut self, group: u32, lane: usize, covers: Time, at: Time, step: Time) {
         let published = &mut self.lanes[lane].published;
         if covers <= *published || self.made_by_this_group == PUBLICATIONS_PER_GROUP {
             return;
         }
         *published = covers;
-        match self.publications.last_mut() {
-            Some(last) if last.covers == covers && last.lanes.end() + 1 == lane => {
-                last.lanes = *last.lanes.start()..=lane;
-            }
-            _ => {
-                self.made_by_this_group += 1;
-                self.publications.push(match self.made_by_this_group {
-                    PUBLICATIONS_PER_GROUP => {
-                        Publication { group, lanes: 0..=usize::MAX, covers: Time::MAX, at }
-                    }
-                    _ => Publication { group, lanes: lane..=lane, covers, at },
-                });
-            }
+        if let Some(last) = self.publications.last_mut()
+            && (last.covers, last.step) == (covers, step)
+            && last.lanes.end() + 1 == lane
+            && last.time_of(lane) == at
+        {
+            last.lanes = *last.lanes.start()..=lane;
+            return;
         }
+        self.made_by_this_group += 1;
+        self.publications.push(match self.made_by_this_group {
+            PUBLICATIONS_PER_GROUP => {
+                Publication { group, lanes: 0..=usize::MAX, covers: Time::MAX, at, step: 0 }
+            }
+            _ => Publication { group, lanes: lane..=lane, covers, at, step },
+        });
     }
 }

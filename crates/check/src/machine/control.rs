@@ -151,7 +151,6 @@ impl<'a> Machine<'a> {
             }
             StatementKind::Call { function, ref arguments, ref results } => {
                 let callee = Frame::new(self.program, function, self.frame.end());
-                self.registers.make_room(callee.end())?;
                 for (&parameter, &argument) in callee.function.parameters.iter().zip(arguments) {
                     let parameter = self.register_in(callee, parameter);
                     self.registers.copy(parameter, self.register(argument), lanes);

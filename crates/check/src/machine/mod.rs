@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
         Ok(Self {
             checker: Checker::new(program, groups, bindings, &images, options)?,
             variables: variables.collect::<Result<_>>()?,
-            registers: Registers::new(threads),
+            registers: Registers::new(threads, program.slot_count)?,
             frame: Frame::new(program, module.entry, 0),
             deadline: Deadline { timeout, start: Instant::now(), steps: 0 },
             program,
@@ -87,7 +87,6 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(&mut self) -> Result<()> {
-        self.registers.make_room(self.frame.end())?;
         let [columns, rows, layers] = self.groups;
         for z in 0..layers {
             for y in 0..rows {

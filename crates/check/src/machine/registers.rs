@@ -5,7 +5,7 @@ use groupshared_backend::Result;
 use groupshared_ir::{Bits, Type};
 
 use crate::checker::Poison;
-use crate::memory::reserve;
+use crate::memory::zeros;
 
 /// A scalar, and whether Direct3D would leave it undefined.
 #[derive(Clone, Copy, Default, Zeroable)]
@@ -47,18 +47,10 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new(threads: usize) -> Self {
-        Self { threads, bits: Vec::new(), poison: Vec::new(), has_poison: false }
-    }
-
-    pub fn make_room(&mut self, slots: usize) -> Result<()> {
-        let length = self.bits.len().max(slots * 4 * self.threads);
-        let more = length - self.bits.len();
-        reserve(&mut self.bits, more, "the values of a group")?;
-        reserve(&mut self.poison, more, "the values of a group")?;
-        self.bits.resize(length, 0);
-        self.poison.resize(length, Poison::NONE);
-        Ok(())
+    pub fn new(threads: usize, slots: usize) -> Result<Self> {
+        let (length, purpose) = (slots * 4 * threads, "the values of a group");
+        let (bits, poison) = (zeros(length, purpose)?, zeros(length, purpose)?);
+        Ok(Self { threads, bits, poison, has_poison: false })
     }
 
     pub fn slot(&self, slot: usize, ty: Type) -> Register {

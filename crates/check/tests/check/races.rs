@@ -170,6 +170,17 @@ fn the_last_group_may_read_what_was_fenced_and_coherent() {
 }
 
 #[test]
+fn an_atomic_orders_only_the_threads_whose_atomics_came_before() {
+    let code = "Data[t] = t; //a
+        DeviceMemoryBarrier(); //b
+        uint ticket;
+        InterlockedAdd(Count[0], 1, ticket);
+        if (ticket >= FIRST) Out[t] = Data[63 - t] + Data[63]; //c";
+    body(1, &code.replace("FIRST", "63"), &[]);
+    body(1, &code.replace("FIRST", "62"), &["race c a b lockstep"]);
+}
+
+#[test]
 fn a_lock_orders_what_is_done_under_it() {
     let code = "
         for (bool done = false; !done;) {
