@@ -72,7 +72,6 @@ impl Isa {
                 Self::Portable => 4,
             },
             registers: if is_avx512 || is_arm { 32 } else { 16 },
-            has_mask_registers: is_avx512,
             has_fma: is_arm || is_x86_with!("avx", "fma"),
             has_half_conversions: self != Self::Portable,
             has_leading_zeros: is_avx512,

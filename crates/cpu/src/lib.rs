@@ -5,9 +5,6 @@
 //! target's width. It goes to our own x86-64 code generator or to Cranelift, and the runtime spreads
 //! the groups of a dispatch over the cores.
 
-// The two halves of the compiler land separately.
-#![allow(dead_code)]
-
 mod abi;
 mod build;
 mod code;

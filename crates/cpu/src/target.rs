@@ -6,8 +6,6 @@ pub(crate) struct Target {
     pub lanes: u32,
     /// Vector registers.
     pub registers: u32,
-    /// Whether masks have registers of their own, and make a load or store no slower.
-    pub has_mask_registers: bool,
     /// Whether a fused multiply-add is one instruction. If not, it is only asked of doubles.
     pub has_fma: bool,
     /// Whether `HalfToFloat`, `FloatToHalf` and `FloatToHalfTowardZero` may be used.

@@ -16,8 +16,9 @@ use crate::lane::{
 
 /// An array of more words than this never stays in SSA form.
 const MOST_SLOTS: u64 = 256;
-/// Up to this many elements, a dynamic index is a chain of selects.
+/// Up to this many elements, or this many words, a dynamic index is a chain of selects.
 const MOST_SELECTED: u32 = 4;
+const MOST_SELECTED_WORDS: u32 = 9;
 /// Far more than Direct3D allows a thread, and little enough for 32-bit offsets.
 const MOST_WORDS: u64 = 1 << 18;
 const MOST_TABLE_WORDS: u64 = 1 << 26;
@@ -192,7 +193,11 @@ impl Walker<'_> {
     fn candidates(&self, placed: Placed, index: Value) -> Option<Range<u32>> {
         match self.b.kernel.constant(index) {
             Some(known) => Some(known.min(placed.elements - 1)..known.min(placed.elements - 1) + 1),
-            None => (placed.elements <= MOST_SELECTED).then_some(0..placed.elements),
+            None => {
+                let words = placed.elements * placed.element_words();
+                (placed.elements <= MOST_SELECTED || words <= MOST_SELECTED_WORDS)
+                    .then_some(0..placed.elements)
+            }
         }
     }
 

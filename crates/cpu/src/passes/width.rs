@@ -40,9 +40,6 @@ pub(crate) fn choose_slice_width(built: &Built, facts: &Facts, options: &Options
         Some(live) if 2 * live <= options.target.registers => MOST_REGISTERS,
         _ => 2,
     };
-    if let Ok(forced) = std::env::var("GROUPSHARED_K") {
-        registers = forced.parse().unwrap();
-    }
     let is_wasteful =
         |width: u32| 4 * threads.next_multiple_of(width) > 5 * threads.next_multiple_of(lanes);
     while registers > 1 && (size * registers > CODE_BUDGET || is_wasteful(registers * lanes)) {

@@ -185,6 +185,8 @@ impl<'a> Translator<'a> {
                 let index = self.cursor.ins().sextend(I64, index);
                 self.offset(pointer, index, scale)
             }
+            // Cranelift has no such instruction.
+            Op::Prefetch { .. } => return,
             Op::Fence => {
                 self.cursor.ins().fence();
                 return;

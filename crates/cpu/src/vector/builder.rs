@@ -154,7 +154,7 @@ impl Builder {
 
     /// An instruction that is neither moved nor shared.
     pub fn emit(&mut self, op: Op, operands: &[Reg], results: &[Class]) -> Regs {
-        self.epoch += u32::from(op.has_effect());
+        self.epoch += u32::from(op.has_effect() && !matches!(op, Op::Prefetch { .. }));
         self.append(self.here(), op, operands, results)
     }
 

@@ -76,6 +76,8 @@ pub(crate) enum Op {
     AtomicScalar { op: AtomicOp, displacement: i32, shared: bool },
     /// Orders all earlier accesses before all later ones, as other cores see them.
     Fence,
+    /// `P ->`: hints that a cache line will be wanted. The address may be wild.
+    Prefetch { displacement: i32 },
 }
 
 impl Op {
@@ -90,6 +92,7 @@ impl Op {
                 | Atomic { .. }
                 | AtomicScalar { .. }
                 | Fence
+                | Prefetch { .. }
         )
     }
 }

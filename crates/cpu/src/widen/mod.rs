@@ -4,6 +4,7 @@
 //! vector. The group runs as a loop over the task, and each slice as a loop inside that.
 
 mod access;
+mod prefetch;
 mod run;
 mod scattered;
 mod transpose;
@@ -14,6 +15,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use self::prefetch::Prefetcher;
 use crate::abi;
 use crate::lane::{Edge, Kernel, Kind, Label, Node, PADDING, Value};
 use crate::passes::{Cells, Facts, Slicing};
@@ -54,6 +56,7 @@ pub(crate) fn widen(input: &Input<'_>) -> Function {
         first_thread: zero,
         vectors: FxHashMap::default(),
         scalars: FxHashMap::default(),
+        prefetcher: Prefetcher::new(input.kernel, input.groups_per_step),
         blocks: vec![None; input.kernel.labels.len()],
     };
     widener.task();
@@ -77,6 +80,7 @@ struct Widener<'a> {
     /// Each register of a value, and each lane of it that was wanted as a scalar.
     vectors: FxHashMap<(Value, u32), Reg>,
     scalars: FxHashMap<(Value, u32), Reg>,
+    prefetcher: Prefetcher,
     /// For each label that has been jumped to.
     blocks: Vec<Option<usize>>,
 }

@@ -118,14 +118,15 @@ impl Widener<'_> {
             };
             let pieces: Starts =
                 starts.iter().map(|&(pointer, at)| (pointer, at + item.offset as i32)).collect();
+            self.prefetch(location, &pieces);
             if !is_store {
                 loaded.push(self.load_pieces(location.size, &pieces, self.b.unless_full(mask)));
                 continue;
             }
             let (mut word, mut mask) = (self.vector(item.value, k), self.b.unless_full(mask));
+            // A masked store is slow to make, or else to read back.
             if is_padded
                 && pieces.len() == 1
-                && !self.input.target.has_mask_registers
                 && let Some(mask) = mask.take()
             {
                 let old = self.load_pieces(location.size, &pieces, None);
@@ -148,6 +149,8 @@ impl Widener<'_> {
                     items[done..].iter().take_while(|item| word_of(item) < run.step).count();
                 let record = &items[done..done + count];
                 let pieces = |w: &Self, number| w.pieces(&starts, run, size, first.offset, number);
+                (0..run.step)
+                    .for_each(|number| self.prefetch(access.location, &pieces(self, number)));
                 // Where a lane of a vector in memory is among the words of its run.
                 let lanes = self.lanes;
                 let place =

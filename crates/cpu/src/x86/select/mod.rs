@@ -179,6 +179,10 @@ impl Selector<'_> {
                 let prior = self.atomic(atomic, address, self.value(operands[1]), None);
                 return self.bind(results, prior.as_slice());
             }
+            Op::Prefetch { displacement } => {
+                let address = self.address(operands[0], displacement);
+                return self.code.effect(Inst::unary(PREFETCH, address));
+            }
             Op::Fence => {
                 // Any locked instruction is a full fence, and a quicker one than `mfence`.
                 let dump = Address::new(Value::SCRATCH, frame::DUMP);
