@@ -50,8 +50,9 @@ float Random()
 float3 RandomDirection()
 {
     float z = 2.0 * Random() - 1.0;
+    float angle = 6.28318531 * Random();
     float s, c;
-    sincos(6.28318531 * Random(), s, c);
+    sincos(angle, s, c);
     return float3(sqrt(1.0 - z * z) * float2(c, s), z);
 }
 
