@@ -82,5 +82,5 @@ void Draw(uint id : SV_DispatchThreadID)
 {
     Star star = Stars[id];
     float3 colour = lerp(float3(1.0, 0.5, 0.2), float3(0.25, 0.5, 1.3), star.heat);
-    Splat(Orbit(0.0, 0.75, 3.7), star.position, 0.25 * colour);
+    Splat(Orbit(0.0, 0.85, 4.0), star.position, 0.6 * colour);
 }

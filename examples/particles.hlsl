@@ -51,7 +51,7 @@ void Move(uint id : SV_DispatchThreadID)
     NextSparks.Append(spark);
     float heat = spark.life / LONGEST_LIFE;
     float3 colour = pow(heat, float3(0.7, 2.0, 4.0)) * float3(1.0, 0.7, 0.5);
-    Splat(Orbit(0.0, 0.25, 3.6), spark.position, 0.3 * colour);
+    Splat(Orbit(0.0, 0.25, 3.6), spark.position, 0.9 * colour);
 }
 
 // Five jets turn around the middle.

@@ -41,7 +41,7 @@ float4 Shade(float3 tint, float3 normal, float3 direction)
     float3 light = normalize(float3(-0.5, 0.8, -0.4));
     float rim = pow(saturate(1.0 + dot(normal, direction)), 3.0);
     float gloss = pow(saturate(dot(reflect(direction, normal), light)), 60.0);
-    float alpha = lerp(0.38, 0.9, rim);
+    float alpha = lerp(0.12, 0.85, rim);
     return float4(alpha * tint * (0.9 + 0.7 * dot(normal, light) + rim) + 2.0 * gloss, alpha);
 }
 
@@ -56,7 +56,7 @@ void Gather(uint3 id : SV_DispatchThreadID)
     float3 centre = float3(cos(turn), 0.3 * sin(2.0 * turn + iTime), sin(turn));
     float3 tint = 0.52 + 0.5 * cos(turn + float3(0.0, 2.1, 4.2));
 
-    Camera camera = Orbit(0.2 * iTime, 0.7, 4.3);
+    Camera camera = Orbit(0.2 * iTime, 0.7, 4.8);
     float3 direction = camera.Ray(id.xy + 0.5);
     float2 depths = HitSphere(camera.position, direction, centre, 0.55);
     for (uint side = 0; side < 2; ++side)
@@ -93,7 +93,7 @@ void Resolve(uint2 id : SV_DispatchThreadID)
     }
 
     uint2 square = uint2(id / (iResolution.y / 12.0) + 0.01);
-    float3 light = ((square.x ^ square.y) & 1) != 0 ? 0.012 : 0.03;
+    float3 light = ((square.x ^ square.y) & 1) != 0 ? 0.004 : 0.05;
     for (uint i = 0; i < count; ++i)
         light = layers[i].colour.rgb + (1.0 - layers[i].colour.a) * light;
     Output[id] = ToScreen(light);

@@ -139,7 +139,7 @@ def to_screen(light: Floats) -> NDArray[np.uint8]:
 def transparency() -> None:
     """Sorts every surface of every pixel, with no lists."""
     width, height, count = 160, 120, 9
-    eye, axes = orbit(0.7, 4.3)
+    eye, axes = orbit(0.7, 4.8)
     y, x = np.mgrid[:height, :width]
     rays = (
         np.stack([x + 0.5 - width / 2, height / 2 - y - 0.5, np.full(x.shape, 1.5 * height)], -1)
@@ -159,11 +159,11 @@ def transparency() -> None:
             facing = np.sum(normal * rays, -1, keepdims=True)
             rim = (1 + facing).clip(0, 1) ** 3
             gloss = ((rays - 2 * facing * normal) @ lamp).clip(0, 1)[..., None] ** 60
-            alpha = 0.38 + 0.52 * rim
+            alpha = 0.12 + 0.73 * rim
             colour = alpha * tint * (0.9 + 0.7 * (normal @ lamp)[..., None] + rim) + 2 * gloss
             depths.append(depth)
             colours.append(np.concatenate([colour, alpha], -1) * (chord > 0)[..., None])
-    light = np.where((x // 10 ^ y // 10) & 1, 0.012, 0.03)[..., None]
+    light = np.where((x // 10 ^ y // 10) & 1, 0.004, 0.05)[..., None]
     for layer in np.take_along_axis(np.array(colours), np.argsort(depths, 0)[::-1, ..., None], 0):
         light = layer[..., :3] + (1 - layer[..., 3:]) * light
     save("transparency", to_screen(light))
@@ -199,7 +199,7 @@ def particles() -> None:
                 height / 2 - 1.5 * height * up / depth,
             )
             falloff = (1 - np.hypot(x - across, y - down) / 2.5).clip(0, 1)
-            colour = 0.3 * (life / 2.5) ** np.array([0.7, 2, 4]) * [1, 0.7, 0.5]
+            colour = 0.9 * (life / 2.5) ** np.array([0.7, 2, 4]) * [1, 0.7, 0.5]
             light += np.floor(falloff[..., None] ** 3 * colour * 4096)
         for index in range(per_frame):
             number = frame * per_frame + index

@@ -280,7 +280,7 @@ mod tests {
             (Kind::UINT, "-1", None),
             (Kind::UINT, "1.5", None),
             (Kind::UINT, "nan", None),
-            (Kind::Int(2), "-0x8000", Some(0x8000)),
+            (Kind::Int(2), "-32768", Some(0x8000)),
             (Kind::Uint(8), "18446744073709551615", Some(u64::MAX)),
             (Kind::Bool(4), "True", Some(1)),
             (Kind::Bool(4), "2", None),

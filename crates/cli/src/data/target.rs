@@ -164,7 +164,7 @@ impl Target {
                  `size` in a job"
             ),
             (_, Some(extent)) => {
-                let mut chains = (1..=extent.most_mips()).map(|mips| Extent { mips, ..extent });
+                let mut chains = (1..=extent.mips).map(|mips| Extent { mips, ..extent });
                 match chains.find(|chain| chain.total_count() == count) {
                     Some(chain) => Ok(chain),
                     None => {

@@ -191,12 +191,14 @@ fn allocate(
     };
     let mut target = target(resource, role, dimension)?;
     if let (Some(axes), Some(size)) = (&axes, &storage.size) {
-        target.extent = Some(Extent::new(target.dimension(), axes).at(&size.place)?);
+        let extent = Extent::new(target.dimension(), axes).at(&size.place)?;
+        let mips = if storage.mips.is_some() { extent.most_mips() } else { 1 };
+        target.extent = Some(Extent { mips, ..extent });
     }
     let contents = storage.source.as_ref().map(|source| source.load(&target)).transpose()?;
     let (element, mut extent) = match (&contents, target.extent) {
         (None, None) => fail!("it needs a size or contents"),
-        (None, Some(extent)) => (target.element(), extent),
+        (None, Some(extent)) => (target.element(), extent.mip(0)),
         (Some(contents), None) => (contents.element.clone(), contents.extent),
         (Some(contents), Some(extent)) => {
             let given = contents.extent;

@@ -63,7 +63,7 @@ fn the_extension_chooses_the_target() {
         assert!(folder.read(file).windows(mark.len()).any(|part| part == mark), "{file}");
     }
     folder.call("compile two.hlsl -E B -o o.dxil").fails(2, ".spv, .metal or .wgsl");
-    folder.call("compile two.hlsl -o o.spv").fails(1, "`A`");
+    folder.call("compile two.hlsl -o o.spv").fails(1, "A, B");
 }
 
 #[test]
