@@ -15,6 +15,11 @@ pub const INCLUDE_DEPTH: usize = 200;
 /// `#include` directives carried out, whether or not the file is read again.
 pub const INCLUDES: usize = 1 << 14;
 
+pub const NAME_BYTES: usize = 1024;
+
+/// `#pragma kernel` lines.
+pub const KERNELS: usize = 4096;
+
 /// Tokens that reach the parser.
 pub const TOKENS: usize = 1 << 21;
 

@@ -10,7 +10,7 @@ use crate::syntax::report::Result;
 use crate::syntax::token::{Kind, Token};
 
 /// The most tokens searched for the `>` that would make a `<` open template arguments.
-const LOOK_AHEAD: usize = 128;
+const LOOK_AHEAD: usize = 384;
 
 /// Where a path stands, which decides what a `<` after one of its names means.
 #[derive(Clone, Copy, PartialEq)]

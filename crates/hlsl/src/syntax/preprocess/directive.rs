@@ -23,7 +23,8 @@ impl Preprocessor<'_> {
     pub(super) fn directive(&mut self, hash: Token, opens_file: bool) -> Result {
         let Some(name) = self.lex_on_line() else { return Ok(()) };
         let span = hash.span.to(name.span);
-        let outcome = match name.word() {
+        // After an error in one directive, reading goes on with the next line.
+        let _ = match name.word() {
             Symbol::DEFINE => self.define(span),
             Symbol::UNDEF => self.macro_name(span).map(|name| self.macros.remove(name.symbol)),
             Symbol::INCLUDE | Symbol::INCLUDE_WITH_PRAGMAS => return self.include(span),
@@ -54,7 +55,7 @@ impl Preprocessor<'_> {
             }
         };
         self.reader().lexer.rest_of_line();
-        if self.out.report.is_closed() { outcome } else { Ok(()) }
+        if self.out.report.is_closed() { Err(Reported) } else { Ok(()) }
     }
 
     pub(super) fn macro_name(&mut self, directive: Span) -> Result<Token> {

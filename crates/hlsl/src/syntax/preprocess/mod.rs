@@ -108,6 +108,13 @@ impl<'a> Preprocessor<'a> {
             if token.kind == Kind::End {
                 return Ok(());
             }
+            if self.text(token.word()).len() > limits::NAME_BYTES {
+                let message = format!(
+                    "this name is longer than the limit of {} characters",
+                    limits::NAME_BYTES
+                );
+                return Err(self.fatal(token.span, message));
+            }
             if self.out.tokens.list.len() > limits::TOKENS {
                 let message =
                     format!("the source has more than the limit of {} tokens", limits::TOKENS);

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::syntax::token::{Kind, Token, spell};
-use crate::syntax::{Kernel, Symbol};
+use crate::syntax::{Kernel, Symbol, limits};
 
 /// The macros that Unity's pragmas imply.
 pub struct Unity<'a> {
@@ -68,6 +68,14 @@ impl Preprocessor<'_> {
             self.out.report.error(pragma.span, "expected the name of a kernel");
             return;
         };
+        if self.out.kernels.len() == limits::KERNELS {
+            self.fatal(
+                name.span,
+                format!("there are more kernels than the limit of {}", limits::KERNELS),
+            );
+            // A file with so many is not worth reading again for the macros of each.
+            return self.out.kernels.clear();
+        }
         let words = rest
             .chunk_by(|a, b| !b.follows_space || a.kind == Kind::Equal || b.kind == Kind::Equal);
         let defines = words.filter(|word| word[0].kind == Kind::Name).map(|word| {

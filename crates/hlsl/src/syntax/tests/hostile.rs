@@ -78,6 +78,8 @@ fn macro_growth_is_limited() {
 
 #[test]
 fn size_is_limited() {
+    assert_refused("#pragma kernel K\n".repeat(limits::KERNELS + 2), Options::default(), "kernels");
+    assert_refused("n".repeat(limits::NAME_BYTES + 1), Options::default(), "name is longer");
     assert_refused(
         " ".repeat(limits::SOURCE_BYTES + 1),
         Options::default(),
