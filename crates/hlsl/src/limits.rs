@@ -14,6 +14,8 @@ pub const RESOURCES: usize = 1 << 16;
 pub const OVERLOADS: usize = 1024;
 /// Templates and default arguments that need one another.
 pub const EXPANSION_DEPTH: u32 = 64;
+/// Declarations, statements, types and expressions inside one another, through any expansions.
+pub const EXPANDED_NESTING: u32 = 8192;
 /// Blocks and calls inside one another.
 pub const INLINED_DEPTH: u32 = 1280;
 /// Steps of translation: roughly one for each operation, variable and overload considered.

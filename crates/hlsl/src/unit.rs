@@ -237,7 +237,7 @@ impl Drop for Unit {
 /// Runs `work` on a stack that holds the deepest nesting that the limits allow. Only the pages that
 /// are touched cost memory.
 pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
-    const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
+    const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 128 << 20 };
     thread_local!(static IS_DEEP: Cell<bool> = const { Cell::new(false) });
     if IS_DEEP.get() {
         return Ok(work());

@@ -101,7 +101,12 @@ impl Builder {
         self.draft.values.push(Definition { ty, expression, precise: false })
     }
 
-    pub fn emit(&mut self, ty: Type, expression: Expression) -> Value {
+    pub fn emit(&mut self, ty: Type, mut expression: Expression) -> Value {
+        if let Expression::Swizzle { value, pattern } = &mut expression {
+            let count = usize::from(ty.components);
+            (*value, *pattern) = self.origin_of(*value, *pattern, count);
+            pattern[count..].fill(0);
+        }
         if let Some(bits) = fold::evaluate(self, ty, &expression) {
             return self.constant(ty, bits);
         }
@@ -113,8 +118,8 @@ impl Builder {
         value
     }
 
-    /// Sees through the shuffling that splitting and joining vectors leaves behind.
-    fn simplify(&mut self, ty: Type, expression: &Expression) -> Option<Value> {
+    /// The operand that an expression merely passes on.
+    fn simplify(&self, ty: Type, expression: &Expression) -> Option<Value> {
         let count = usize::from(ty.components);
         match *expression {
             Expression::Convert(value) | Expression::Bitcast(value) => {
@@ -126,21 +131,31 @@ impl Builder {
                 is_unanimous.then_some(if chosen[0] != 0 { accept } else { reject })
             }
             Expression::Compose(ref parts) if parts.len() == 1 => Some(parts[0]),
-            Expression::Swizzle { value, pattern } => {
-                if self.type_of(value) == ty && pattern[..count] == [0, 1, 2, 3][..count] {
-                    return Some(value);
-                }
-                let (inner, pattern) = match self.expression_of(value) {
-                    Expression::Swizzle { value, pattern: inner } => {
-                        (*value, pattern.map(|component| inner[usize::from(component)]))
-                    }
-                    Expression::Compose(parts) => self.part_holding(parts, pattern, count)?,
-                    _ => return None,
-                };
-                Some(self.swizzle(inner, &pattern[..count]))
-            }
+            Expression::Swizzle { value, pattern } => (self.type_of(value) == ty
+                && pattern[..count] == [0, 1, 2, 3][..count])
+                .then_some(value),
             _ => None,
         }
+    }
+
+    /// The same components as they lie in an earlier value, looking back a few steps.
+    fn origin_of(&self, value: Value, pattern: [u8; 4], count: usize) -> (Value, [u8; 4]) {
+        let earlier = |&(value, pattern): &(Value, [u8; 4])| match self.expression_of(value) {
+            _ if usize::from(self.type_of(value).components) == count
+                && pattern[..count] == [0, 1, 2, 3][..count] =>
+            {
+                None
+            }
+            Expression::Swizzle { value, pattern: inner } => {
+                Some((*value, pattern.map(|component| inner[usize::from(component)])))
+            }
+            Expression::Compose(parts) => self.part_holding(parts, pattern, count),
+            _ => None,
+        };
+        std::iter::successors(Some((value, pattern)), earlier)
+            .take(8)
+            .last()
+            .unwrap_or((value, pattern))
     }
 
     fn part_holding(

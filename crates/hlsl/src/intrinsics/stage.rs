@@ -73,6 +73,8 @@ pub const TABLE: &[Intrinsic] = &[
     ("ObjectToWorld4x3", ANY, rays),
     ("WorldToObject3x4", ANY, rays),
     ("WorldToObject4x3", ANY, rays),
+    ("ObjectToWorld", ANY, rays),
+    ("WorldToObject", ANY, rays),
     ("RayTMin", ANY, rays),
     ("RayTCurrent", ANY, rays),
     ("RayFlags", ANY, rays),

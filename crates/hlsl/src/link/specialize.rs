@@ -55,6 +55,7 @@ pub fn specialize(
             variables: FxHashMap::default(),
             contents,
             is_stale: false,
+            replaced: Vec::new(),
             unassigned: None,
             instances: FxHashMap::default(),
             callers: Vec::new(),
@@ -62,7 +63,10 @@ pub fn specialize(
             initializers: BTreeSet::new(),
         };
         let (entry, exports) = pass.run(entry, exports)?;
-        if !pass.is_stale {
+        // A template or method that was lowered on the way may have written to one of those.
+        let is_changed =
+            |&variable: &Handle<Variable>| pass.lowerer.usage(variable).unchanged_table().is_none();
+        if !pass.is_stale && !pass.replaced.iter().any(is_changed) {
             // A refused assignment has been told of already.
             if let Some(span) = pass.unassigned.filter(|_| !pass.lowerer.has_errors()) {
                 return Err(pass.lowerer.error(
@@ -107,6 +111,8 @@ struct Pass<'l, 'a> {
     contents: FxHashMap<Handle<Variable>, Contents>,
     /// A variable got another resource after it had been read, so the pass must be repeated.
     is_stale: bool,
+    /// The variables for which tables have stood in.
+    replaced: Vec<Handle<Variable>>,
     unassigned: Option<Span>,
     instances: FxHashMap<(RoutineId, Vec<Candidates>), Rc<Instance>>,
     callers: Vec<RoutineId>,
@@ -258,6 +264,13 @@ impl Pass<'_, '_> {
         }
     }
 
+    /// The variable itself, or the constant table that it always equals.
+    fn source_of(&mut self, variable: Handle<Variable>) -> Handle<Variable> {
+        let table = self.lowerer.usage(variable).unchanged_table();
+        self.replaced.extend(table.map(|_| variable));
+        table.unwrap_or(variable)
+    }
+
     fn variable(&mut self, original: Handle<Variable>) -> Handle<Variable> {
         *self.variables.entry(original).or_insert_with(|| {
             let routine = self.lowerer.usage(original).initializer;
@@ -337,6 +350,10 @@ impl Pass<'_, '_> {
                 self.code.draft.values[value].precise |= definition.precise;
                 frame.values[original.index()] = Some(value);
             }
+            &(StatementKind::Declare(variable)
+            | StatementKind::Copy { to: variable, .. }
+            | StatementKind::Store { place: Place { variable, .. }, .. })
+                if self.source_of(variable) != variable => {}
             &StatementKind::Declare(variable) if self.lowerer.usage(variable).is_set_once() => {}
             StatementKind::Store { place, value }
                 if self.lowerer.usage(place.variable).is_set_once() =>
@@ -386,6 +403,7 @@ impl Pass<'_, '_> {
     /// One that defines no value and holds no block.
     fn plain_statement(&mut self, frame: &mut Frame, mut kind: StatementKind) -> Lowered<()> {
         kind.for_each_operand_mut(|value| *value = self.value(frame, *value));
+        kind.for_each_variable_mut(|variable| *variable = self.source_of(*variable));
         match &kind {
             StatementKind::Store { place, value } if self.code.type_of(*value) == HANDLE => {
                 self.add_contents(place.variable, &self.candidates(frame, *value));
@@ -458,6 +476,7 @@ impl Pass<'_, '_> {
 
     fn expression(&mut self, frame: &mut Frame, ty: Type, original: &Expression) -> Lowered<Value> {
         let mut expression = original.clone();
+        expression.for_each_variable_mut(|variable| *variable = self.source_of(*variable));
         expression.for_each_operand_mut(|value| *value = self.value(frame, *value));
         let mut candidates = Candidates::new();
         match expression {

@@ -4,7 +4,6 @@ use groupshared_ir::{Diagnostic, Span};
 use smallvec::SmallVec;
 
 use super::convert::{Cost, is_exact};
-use super::expression::unsupported_name;
 use super::function::{Function, FunctionId, Parameter};
 use super::scope::{Entity, Role};
 use super::template::{Argument, TemplateId};
@@ -171,10 +170,9 @@ impl<'a> Lowerer<'a> {
                 return intrinsics::call(self, text, &call.arguments, span);
             }
         }
-        match (candidates.is_empty(), unsupported_name(text)) {
-            (false, _) => self.finish_call(choice, &candidates, call),
-            (true, Some(feature)) => Err(self.refuse(name.span, feature.refusal())),
-            (true, None) => Err(self.unknown_name(None, name, Role::Value, "function")),
+        match candidates.is_empty() {
+            true => Err(self.unknown_name(None, name, Role::Value, "function")),
+            false => self.finish_call(choice, &candidates, call),
         }
     }
 
@@ -326,7 +324,12 @@ impl<'a> Lowerer<'a> {
             let outward = match self.conversion_cost(parameter.ty, argument.ty) {
                 _ if !parameter.is_out => 0,
                 // The fault in passing a literal is better told once the function is chosen.
-                None if is_base() || argument.read_only.is_some() && parameter.is_in => 1,
+                None if is_base()
+                    || self.is_interface(parameter.ty)
+                    || argument.read_only.is_some() && parameter.is_in =>
+                {
+                    1
+                }
                 cost => cost?,
             };
             Some(sum.saturating_add(inward).saturating_add(outward))

@@ -86,6 +86,9 @@ impl Lowerer<'_> {
             (Type::Object(from), Type::Object(to)) => {
                 return object_cost(self.types.objects[from], self.types.objects[to]);
             }
+            (Type::Struct(_), Type::Object(_)) => {
+                return self.is_interface(to).then_some(PROMOTION);
+            }
             (Type::Object(from), _) => {
                 let Object::Constants { element, .. } = self.types.objects[from] else {
                     return None;
@@ -112,6 +115,10 @@ impl Lowerer<'_> {
         };
         let fits = source.scalars == target.scalars && !source.has_objects && !target.has_objects;
         (may_rearrange && fits && source.scalars > 0).then_some(TRUNCATION)
+    }
+
+    pub(super) fn is_interface(&self, ty: Type) -> bool {
+        self.types.as_object(ty) == Some(Object::Unsupported(Feature::Interfaces))
     }
 
     /// The implicit conversion. A scalar, vector or matrix is also read.
@@ -184,7 +191,7 @@ impl Lowerer<'_> {
     pub(super) fn convert_row(&mut self, value: Value, from: Base, to: Scalar) -> Value {
         // A choice between literals is still a literal. Converting the choices instead keeps the
         // 64-bit types, in which literals are held, out of the code.
-        if from.is_literal() {
+        if from.is_literal() && from.scalar() != to {
             match *self.code.expression_of(value) {
                 Expression::Select { condition, accept, reject } => {
                     let [accept, reject] =

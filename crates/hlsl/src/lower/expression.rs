@@ -9,47 +9,19 @@ use crate::code::{HANDLE, float_bits, float_value, integer_value, resource_of};
 use crate::syntax::ast::{Expr, ExprKind, FloatSuffix, IntegerLiteral, Name, TemplateArgument};
 use crate::types::{Base, Feature, Numeric, Packing, Type};
 
-/// The feature that a built-in value or function belongs to, if it is out of scope.
-pub fn unsupported_name(name: &str) -> Option<Feature> {
-    const RAY_PREFIXES: [&str; 6] =
-        ["RAY_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_", "DispatchRays", "RAYTRACING_"];
-    const RAY_FUNCTIONS: [&str; 23] = [
-        "TraceRay",
-        "ReportHit",
-        "CallShader",
-        "IgnoreHit",
-        "AcceptHitAndEndSearch",
-        "WorldRayOrigin",
-        "WorldRayDirection",
-        "ObjectRayOrigin",
-        "ObjectRayDirection",
-        "RayTMin",
-        "RayTCurrent",
-        "RayFlags",
-        "PrimitiveIndex",
-        "InstanceID",
-        "InstanceIndex",
-        "GeometryIndex",
-        "HitKind",
-        "ObjectToWorld",
-        "ObjectToWorld3x4",
-        "ObjectToWorld4x3",
-        "WorldToObject",
-        "WorldToObject3x4",
-        "WorldToObject4x3",
-    ];
+/// The feature that a built-in value belongs to, if it is out of scope.
+fn unsupported_name(name: &str) -> Option<Feature> {
+    const RAY_PREFIXES: [&str; 5] =
+        ["RAY_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_", "RAYTRACING_"];
     if matches!(name, "ResourceDescriptorHeap" | "SamplerDescriptorHeap") {
         return Some(Feature::DescriptorHeaps);
     }
-    let is_ray =
-        RAY_FUNCTIONS.contains(&name) || RAY_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    is_ray.then_some(Feature::RayQueries)
+    RAY_PREFIXES.iter().any(|prefix| name.starts_with(prefix)).then_some(Feature::RayQueries)
 }
 
 impl<'a> Lowerer<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) -> Lowered<Operand> {
-        self.check_work()?;
-        let mut operand = self.at(expr.span, |this| this.evaluate(expr))?;
+        let mut operand = self.at(expr.span, |this| this.descend(|this| this.evaluate(expr)))?;
         operand.span = expr.span;
         Ok(operand)
     }

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::call::{Callee, Candidate};
 use super::routine::{References, RoutineId, Summary};
 use super::scope::{Entity, Role, ScopeId};
-use super::{Lowered, Lowerer, Stop};
+use super::{Lowered, Lowerer, Operand, Stop};
 use crate::limits;
 use crate::syntax::ast::{self, Expr, Modifiers, Name, TypeKind};
 use crate::types::{Feature, Object, Type};
@@ -33,6 +33,8 @@ pub struct Function<'a> {
     pub routines: FxHashMap<References, RoutineId>,
     /// Known once the body has been lowered with every parameter copied.
     pub summary: Option<Summary>,
+    /// Its copies with structs in the place of interfaces.
+    resolved: Vec<FunctionId>,
 }
 
 impl Function<'_> {
@@ -226,6 +228,48 @@ impl<'a> Lowerer<'a> {
         Ok((parameters.collect::<Lowered<_>>()?, result))
     }
 
+    /// A function that takes an interface is a template for the structs that it is given.
+    pub(super) fn with_interfaces_resolved(
+        &mut self,
+        id: FunctionId,
+        arguments: &[Operand],
+    ) -> FunctionId {
+        let general = &self.functions[id.0];
+        let is_resolved = |pair: (&Parameter, &Operand)| {
+            self.is_interface(pair.0.ty) && matches!(pair.1.ty, Type::Struct(_))
+        };
+        if !general.parameters.iter().zip(arguments).any(is_resolved) {
+            return id;
+        }
+        let mut parameters = general.parameters.to_vec();
+        for (parameter, argument) in parameters.iter_mut().zip(arguments) {
+            if is_resolved((parameter, argument)) {
+                parameter.ty = argument.ty;
+            }
+        }
+        let known = general
+            .resolved
+            .iter()
+            .find(|known| self.functions[known.0].takes_same_types(&parameters))
+            .copied();
+        self.code.work += general.resolved.len() as u64;
+        known.unwrap_or_else(|| {
+            let (routines, summary, resolved) = Default::default();
+            let instance = Function {
+                parameters: parameters.into(),
+                is_instance: true,
+                routines,
+                summary,
+                resolved,
+                ..self.functions[id.0]
+            };
+            let new = FunctionId(self.functions.len());
+            self.functions.push(instance);
+            self.functions[id.0].resolved.push(new);
+            new
+        })
+    }
+
     /// A function that no scope lists yet.
     pub(super) fn new_function(
         &mut self,
@@ -244,6 +288,7 @@ impl<'a> Lowerer<'a> {
             is_instance: self.expansion_depth > 0,
             routines: FxHashMap::default(),
             summary: None,
+            resolved: Vec::new(),
         });
         Ok(FunctionId(self.functions.len() - 1))
     }

@@ -22,11 +22,23 @@ impl<'a> Lowerer<'a> {
         owner: Option<Type>,
         constants: Option<&mut Constants>,
     ) {
-        let is_local = self.is_in_function();
         let refusal = self.frame.refusal.take();
         // An error has been reported, and leaves the other declarations worth reading.
-        let _ = self.check_work().and_then(|()| match item {
-            Item::Variables(variables) => self.declare_variables(variables, is_local, constants),
+        let _ = self.descend(|this| this.try_declare_item(item, owner, constants));
+        if self.is_in_function() {
+            self.flush_refusal();
+        }
+        self.frame.refusal = refusal;
+    }
+
+    fn try_declare_item(
+        &mut self,
+        item: &'a Item,
+        owner: Option<Type>,
+        constants: Option<&mut Constants>,
+    ) -> Lowered<()> {
+        match item {
+            Item::Variables(variables) => self.declare_variables(variables, constants),
             Item::Typedef(aliases) => self.declare_aliases(aliases),
             Item::Function(function) => self.declare_function(function, owner),
             Item::ConstantBuffer(buffer) => self.declare_constant_buffer(buffer),
@@ -50,11 +62,7 @@ impl<'a> Lowerer<'a> {
                 }
                 _ => Ok(()),
             },
-        });
-        if is_local {
-            self.flush_refusal();
         }
-        self.frame.refusal = refusal;
     }
 
     fn is_in_function(&self) -> bool {
@@ -149,10 +157,9 @@ impl<'a> Lowerer<'a> {
     fn declare_variables(
         &mut self,
         written: &'a ast::Variables,
-        is_local: bool,
         mut constants: Option<&mut Constants>,
     ) -> Lowered<()> {
-        let modifiers = written.ty.modifiers;
+        let (modifiers, is_local) = (written.ty.modifiers, self.is_in_function());
         let is_member = constants.is_some() && !modifiers.has(Modifiers::STATIC);
         let common = self.resolve_type(&written.ty);
         // Leaving out a member would move those after it.
@@ -267,9 +274,24 @@ impl<'a> Lowerer<'a> {
                 return Ok(constant);
             }
             let first = this.allocate(this.text(name.symbol), value.ty, Space::Static, name.span);
-            this.copy(&Operand::variable(value.ty, first, name.span), &value)?;
+            this.initialize(&Operand::variable(value.ty, first, name.span), &value)?;
             Ok(Entity::Global { ty: value.ty, first, is_const })
         })
+    }
+
+    /// Gives a new variable its value. People often leave `const` off an array of constants, so it is
+    /// noted which table could take the variable's place.
+    fn initialize(&mut self, variable: &Operand, value: &Operand) -> Lowered<()> {
+        self.copy(variable, value)?;
+        if let (Some(table), Location::Variables(place)) =
+            (self.table_of(value), &variable.location)
+        {
+            for leaf in 0..self.types.bulk(value.ty).leaves as usize {
+                let usage = self.usage_mut(Handle::new(place.first.index() + leaf));
+                (usage.table, usage.is_changed) = (Some(Handle::new(table.index() + leaf)), false);
+            }
+        }
+        Ok(())
     }
 
     /// Keeps the code that `make` emits, to be run before any entry point that uses what it made.
@@ -369,7 +391,7 @@ impl<'a> Lowerer<'a> {
                     Operand::place(value.ty, value.location, name.span)
                 } else {
                     let variable = self.named_local(name, value.ty, is_precise);
-                    self.copy(&variable, &value)?;
+                    self.initialize(&variable, &value)?;
                     variable
                 }
             }

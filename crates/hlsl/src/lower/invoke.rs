@@ -73,6 +73,7 @@ impl Lowerer<'_> {
         mut arguments: Vec<Operand>,
         span: Span,
     ) -> Lowered<Operand> {
+        let id = self.with_interfaces_resolved(id, &arguments);
         let Function { ref parameters, owner, result, scope, .. } = self.functions[id.0];
         let parameters = parameters.clone();
         for default in parameters[arguments.len()..].iter().filter_map(|omitted| omitted.default) {

@@ -77,6 +77,7 @@ pub struct Lowerer<'a> {
     frame: Frame,
     blocks_opened: u32,
     expansion_depth: u32,
+    depth: u32,
 }
 
 /// What is known of how one IR variable is used.
@@ -88,6 +89,8 @@ pub struct Usage {
     stores: u8,
     /// Written to since it was declared or, for a parameter, received.
     is_changed: bool,
+    /// The constant table that the declaration copied into it.
+    table: Option<Handle<Variable>>,
     /// The routine that gives a static its first value.
     pub initializer: Option<RoutineId>,
 }
@@ -99,6 +102,11 @@ impl Usage {
     /// load then yields the stored value.
     pub fn is_set_once(&self) -> bool {
         self.stores == 1
+    }
+
+    /// The table that can stand in for the variable, unless code yet to be lowered changes it.
+    pub fn unchanged_table(&self) -> Option<Handle<Variable>> {
+        self.table.filter(|_| !self.is_changed)
     }
 }
 
@@ -154,6 +162,7 @@ impl<'a> Lowerer<'a> {
             frame: Frame::default(),
             blocks_opened: 0,
             expansion_depth: 0,
+            depth: 0,
         };
         items.iter().for_each(|item| lowerer.declare_item(item, None, None));
         if let Some(constants) = lowerer.loose_globals.take() {

@@ -76,9 +76,7 @@ impl<'a> Lowerer<'a> {
             self.require_complete(base, written.span)?;
             match base {
                 Type::Struct(_) => self.scopes.import(scope, self.member_scopes[&base]),
-                _ if self.types.as_object(base)
-                    == Some(Object::Unsupported(Feature::Interfaces)) =>
-                {
+                _ if self.is_interface(base) => {
                     continue;
                 }
                 _ => return Err(self.error(written.span, "only a struct can be inherited from")),

@@ -130,6 +130,23 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Every recursion over the syntax tree passes through here. The parser bounds the depth of one
+    /// tree, but templates and default arguments stack trees on one another.
+    pub(super) fn descend<T>(&mut self, work: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        self.check_work()?;
+        if self.depth >= limits::EXPANDED_NESTING {
+            let message = format!(
+                "code may be nested at most {} deep once templates are expanded",
+                limits::EXPANDED_NESTING
+            );
+            return Err(self.give_up(self.code.span, message));
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
     pub fn has_errors(&self) -> bool {
         self.report.errors > 0
     }

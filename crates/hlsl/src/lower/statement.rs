@@ -18,9 +18,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn statement(&mut self, statement: &'a Stmt) {
-        self.recovering(statement.span, |this| {
-            this.check_work().and_then(|()| this.execute(statement))
-        });
+        self.recovering(statement.span, |this| this.descend(|this| this.execute(statement)));
     }
 
     /// Lowers something after whose failure the rest is still worth checking.

@@ -118,8 +118,8 @@ impl<'a> Lowerer<'a> {
             &TypeKind::Numeric(name, shape) => {
                 Type::Numeric(Numeric { base: self.base_named(name, written.span)?, shape }).into()
             }
-            TypeKind::Named(path) => self.named_type(path)?,
-            TypeKind::Struct(record) => self.declare_struct(record)?.into(),
+            TypeKind::Named(path) => self.descend(|this| this.named_type(path))?,
+            TypeKind::Struct(record) => self.descend(|this| this.declare_struct(record))?.into(),
             TypeKind::Enum(enumeration) => self.declare_enum(enumeration)?.into(),
         };
         let has = |modifier| written.modifiers.has(modifier);

@@ -80,7 +80,7 @@ impl Feature {
             Self::WorkGraphs => "work graphs",
             Self::VulkanExtensions => "the Vulkan extensions in the `vk` namespace",
             Self::Graphics => return "this type cannot be used in a compute shader".into(),
-            Self::Interfaces => "interface instances (dynamic shader linkage)",
+            Self::Interfaces => "variables of an interface type (dynamic shader linkage)",
         };
         format!("{subject} are not supported")
     }

@@ -14,7 +14,15 @@ fn growth_past_a_limit_is_refused() {
     let call_chain = repeated(1500, |i, j| format!("void f{j}() {{ f{i}(); }}"));
     let doubling_structs = repeated(40, |i, j| format!("struct S{j} {{ S{i} a, b; }};"));
     let nested_structs = repeated(100, |i, j| format!("struct S{j} {{ S{i} a; }};"));
+    let deep_defaults = repeated(30, |i, j| {
+        format!("int f{j}(int x = {}f{i}()) {{ return x; }}", "~".repeat(1000))
+    });
     for (declarations, body, message) in [
+        (
+            format!("int f0() {{ return 0; }} {deep_defaults}"),
+            "f30();",
+            "once templates are expanded",
+        ),
         (
             format!("void f0() {{ Out[0]++; }} {doubling_calls}"),
             "f40();",

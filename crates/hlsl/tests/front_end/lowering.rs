@@ -1,6 +1,6 @@
 //! Promises about the IR that running a shader would not show.
 
-use groupshared_ir::{BinaryOp, Definition, Expression, Module, Space};
+use groupshared_ir::{BinaryOp, Definition, Expression, Module, Space, Variable};
 
 use crate::module;
 
@@ -47,6 +47,16 @@ fn constant_arrays_are_tables_and_literals_leave_no_wide_types() {
         module.variables.as_slice().iter().map(|variable| &variable.space).collect();
     assert_eq!(spaces, [&Space::Constant(table.into())]);
     assert!(values(&module).all(|value| value.ty.scalar.size() == 4));
+}
+
+#[test]
+fn arrays_of_constants_that_never_change_need_no_const() {
+    let module = module(
+        "static int global[] = { 1, 2 }; int pick(int list[2], uint i) { return list[i]; }",
+        "int local[] = { 3, 4 }; Out[0] = global[id.x] + pick(local, id.y);",
+    );
+    let is_table = |variable: &Variable| matches!(variable.space, Space::Constant(_));
+    assert_eq!(module.variables.as_slice().iter().map(is_table).collect::<Vec<_>>(), [true, true]);
 }
 
 #[test]
