@@ -5,9 +5,9 @@ use clap::{Parser, Subcommand};
 use groupshared::Isa;
 #[cfg(target_os = "linux")]
 use groupshared_bench::measures::footprint;
-#[cfg(feature = "gpu")]
-use groupshared_bench::measures::gpu;
 use groupshared_bench::measures::{Options, compile, cpu};
+#[cfg(feature = "gpu")]
+use groupshared_bench::measures::{canvas, gpu};
 
 /// Benchmarks groupshared, with results checked. With no command, runs the workloads on the cpu
 /// device beside lavapipe.
@@ -52,6 +52,9 @@ enum Measure {
     /// 10,000 small dependent dispatches on the gpu device
     #[cfg(feature = "gpu")]
     Chain,
+    /// A frame that the CPU drew, on its way to a shader by each path
+    #[cfg(feature = "gpu")]
+    Canvas,
     /// Save glslang's SPIR-V, for a machine that has no glslang
     #[cfg(feature = "gpu")]
     Spirv { folder: PathBuf },
@@ -80,6 +83,8 @@ fn main() -> Result<()> {
         Some(Measure::Gpu { no_cuda }) => gpu::kernels(&options, !no_cuda),
         #[cfg(feature = "gpu")]
         Some(Measure::Chain) => gpu::chain(&options),
+        #[cfg(feature = "gpu")]
+        Some(Measure::Canvas) => canvas::paths(&options),
         #[cfg(feature = "gpu")]
         Some(Measure::Spirv { folder }) => gpu::write_spirv(&folder),
     }

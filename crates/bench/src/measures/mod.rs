@@ -1,5 +1,7 @@
 //! The measures, one for each subcommand.
 
+#[cfg(feature = "gpu")]
+pub mod canvas;
 pub mod compile;
 pub mod cpu;
 #[cfg(target_os = "linux")]

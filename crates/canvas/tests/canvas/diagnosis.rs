@@ -87,10 +87,7 @@ fn every_device_passes_on_every_path() {
         for &path in SharePath::ALL {
             match self_test(&device, path) {
                 Ok(report) => assert_eq!(report.comparison.wrong_pixels, 0, "{kind} {report:?}"),
-                Err(why) => assert!(
-                    !device.info().driver().contains("Vulkan") && kind == DeviceKind::Gpu,
-                    "{why}"
-                ),
+                Err(why) => assert!(kind == DeviceKind::Gpu && !cfg!(target_os = "linux"), "{why}"),
             }
         }
     }

@@ -11,18 +11,22 @@ use crate::{Error, Result};
 pub(crate) fn check_elements(variable: &str, host: &HostLayout, element: &Layout) -> Result<()> {
     let (size, stride) = (host.size(), element.size as usize);
     let outcome = match host.scalar() {
-        Some(scalar) if scalar.twin == Some(Scalar::F64) && !element.contains(Scalar::F64) => {
-            Err(Mismatch::new(Fault::Type {
-                host: format!("{} (the type of a float literal with no suffix)", host.name()),
-                shader: element.to_string(),
-            }))
+        Some(scalar) if stride.is_multiple_of(size) || size.is_multiple_of(stride) => {
+            compare_loosely(scalar, element)
         }
-        Some(scalar) if scalar.name == "bool" => Err(Mismatch::new(Fault::OneByteBool)),
-        Some(_) if stride.is_multiple_of(size) || size.is_multiple_of(stride) => Ok(()),
-        Some(_) => Err(Mismatch::stride(size, stride)),
+        Some(scalar) => compare_loosely(scalar, element).and(Err(Mismatch::stride(size, stride))),
         None => compare(host, element, 0).and_then(|()| {
             if size == stride { Ok(()) } else { Err(Mismatch::stride(size, stride)) }
         }),
+    };
+    outcome.map_err(|mismatch| mismatch.into_error(variable))
+}
+
+/// Checks the element type of a buffer against the contents of the constant buffer `variable`.
+pub(crate) fn check_constants(variable: &str, host: &HostLayout, layout: &Layout) -> Result<()> {
+    let outcome = match host.scalar() {
+        Some(scalar) => compare_loosely(scalar, layout),
+        None => compare(host, layout, 0),
     };
     outcome.map_err(|mismatch| mismatch.into_error(variable))
 }
@@ -45,6 +49,15 @@ pub(crate) fn check_struct_array(
 }
 
 type Outcome = Result<(), Mismatch>;
+
+/// Bare scalars stand for any bits, save for two types that are never meant that way.
+fn compare_loosely(host: HostScalar, shader: &Layout) -> Outcome {
+    if host.twin == Some(Scalar::F64) && !shader.contains(Scalar::F64) {
+        let host = "f64 (the type of a float literal with no suffix)".to_owned();
+        return Err(Mismatch::new(Fault::Type { host, shader: shader.to_string() }));
+    }
+    if host.name == "bool" { Err(Mismatch::new(Fault::OneByteBool)) } else { Ok(()) }
+}
 
 /// Compares two types that both start at offset `at`.
 fn compare(host: &HostLayout, shader: &Layout, at: usize) -> Outcome {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use half::f16;
 
-pub(crate) use check::{check_elements, check_struct, check_struct_array};
+pub(crate) use check::{check_constants, check_elements, check_struct, check_struct_array};
 pub use number::Number;
 
 use crate::reflect::Scalar;

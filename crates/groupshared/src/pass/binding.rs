@@ -5,12 +5,12 @@ use std::ops::Range;
 use groupshared_backend::SamplerDesc;
 use groupshared_ir::{Encoding, TexelLayout};
 
-use crate::data::{HostLayout, check_elements, check_struct};
+use crate::data::{HostLayout, check_constants, check_elements};
 use crate::reflect::{Access, Dimension, Layout, Resource, ResourceKind, Scalar, Texel};
 use crate::resource::{BufferView, ConstantView};
 use crate::{
-    Buffer, Comparison, ConstantBuffer, Data, Device, Error, Format, Frame, Limit, Result, Sampler,
-    SharedTexture, Texture, TextureKind,
+    Buffer, Comparison, ConstantBuffer, Data, Device, Error, Format, Frame, Kernel, Limit, Result,
+    Sampler, SharedTexture, Texture, TextureKind,
 };
 
 /// The most that a shader sees of a constant buffer.
@@ -36,7 +36,7 @@ pub struct Null;
 #[derive(Clone, Copy)]
 pub struct Variable<'a> {
     pub(super) resource: &'a Resource,
-    pub(super) device: &'a Device,
+    pub(super) kernel: &'a Kernel,
 }
 
 /// What a pass holds for one resource, in the form that the device gets.
@@ -178,7 +178,7 @@ impl Variable<'_> {
         }
         let (size, name) = (view.size(), &self.resource.name);
         let what = format_args!("`{name}`, with {size} bytes,");
-        self.device.info().check_limit(Limit::BufferViewBytes, size.into(), what)?;
+        self.kernel.device().info().check_limit(Limit::BufferViewBytes, size.into(), what)?;
         Ok(view)
     }
 
@@ -188,9 +188,7 @@ impl Variable<'_> {
         layout: &Layout,
         bytes: Range<u64>,
     ) -> Result<Range<u64>> {
-        if host.scalar().is_none() {
-            check_struct(&self.resource.name, host, layout)?;
-        }
+        check_constants(&self.resource.name, host, layout)?;
         let window = bytes.start..bytes.end.min(bytes.start + CONSTANT_WINDOW);
         self.check_alignment(&window, 256, 16, "rows")?;
         Ok(window)
@@ -285,11 +283,19 @@ impl Variable<'_> {
             !(self.resource.is_writable() && layout.encoding == Encoding::Srgb),
             "a shader cannot write {format}; bind a view made `with_format` that is not sRGB"
         );
+        let is_one_word = layout.channels[0].bits == 32 && layout.bytes == texel.scalar.size();
+        require!(
+            self,
+            is_one_word
+                || texel.scalar.size() == 8
+                || !self.kernel.0.atomic_texels.contains(&self.resource.name),
+            "the shader has atomics on it, which need one channel of 32 bits, not {format}"
+        );
         Ok(())
     }
 
     fn check_device(self, device: &Device) -> Result<()> {
-        require!(self, device == self.device, "the resource belongs to another device");
+        require!(self, device == self.kernel.device(), "the resource belongs to another device");
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use groupshared_backend::{self as backend, KernelOptions};
-use groupshared_ir::Log;
+use groupshared_ir::{AtomicTarget, Expression, Log, Module};
 
 use super::binding::Slot;
 use super::names::Names;
@@ -22,6 +22,8 @@ pub(super) struct Inner {
     pub names: Names,
     /// What each used resource has before anything is bound.
     pub initial_slots: Vec<Slot>,
+    /// The names of the textures and typed buffers that atomics reach.
+    pub atomic_texels: Vec<String>,
     /// For `printf` and `assert`: a position among the bindings, and the buffer that goes there.
     pub log: Option<(usize, Mutex<Buffer>)>,
 }
@@ -66,9 +68,27 @@ impl Device {
             code: code.map_err(Error::from_backend)?,
             names: Names::new(program.resources()),
             initial_slots: used.map(Slot::initial).collect(),
+            atomic_texels: atomic_texels(module),
             log,
         })))
     }
+}
+
+fn atomic_texels(module: &Module) -> Vec<String> {
+    let mut is_atomic = vec![false; module.resources.len()];
+    for value in module.functions.as_slice().iter().flat_map(|function| function.values.as_slice())
+    {
+        if let Expression::Atomic { target: AtomicTarget::Texel { resource, .. }, .. } =
+            value.expression
+        {
+            is_atomic[resource.index()] = true;
+        }
+    }
+    let resources = module.resources.as_slice().iter().zip(is_atomic);
+    resources
+        .filter(|(_, is_atomic)| *is_atomic)
+        .map(|(resource, _)| resource.name.clone())
+        .collect()
 }
 
 impl Kernel {

@@ -81,13 +81,13 @@ impl<'a> Pass<'a> {
     }
 
     fn bind_dyn(&mut self, name: &str, resource: &dyn Bindable<'a>) -> Result<()> {
-        let (resources, device) = (self.kernel.resources(), self.kernel.device());
+        let (resources, kernel) = (self.kernel.resources(), &self.kernel);
         let mut bound = smallvec::SmallVec::<[_; 1]>::new();
         for index in self.kernel.0.names.resources(resources, name)? {
             if resources[index].used {
                 bound.push((
                     index,
-                    resource.to_slot(Variable { resource: &resources[index], device })?,
+                    resource.to_slot(Variable { resource: &resources[index], kernel })?,
                 ));
             }
         }

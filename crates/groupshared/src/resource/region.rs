@@ -50,6 +50,13 @@ impl TextureRegion<'_> {
         self.repeat(&T::store_all(&[texel]))
     }
 
+    /// Sets every texel to red, green, blue and alpha, converted to the format.
+    pub fn fill_color(&self, rgba: [f64; 4]) -> Result<()> {
+        let (format, mut texel) = (self.texture.format, [0; 16]);
+        format.encode(rgba, &mut texel);
+        self.repeat(&texel[..format.texel_size() as usize])
+    }
+
     /// Sets every byte to zero.
     pub fn clear(&self) -> Result<()> {
         self.repeat(&[0; 16][..self.texture.format.texel_size() as usize])

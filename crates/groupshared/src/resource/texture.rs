@@ -298,6 +298,12 @@ impl Texture {
         self.for_each_mip(|_, mip| mip.repeat(&texel))
     }
 
+    /// Sets every texel of every mip to red, green, blue and alpha, converted to the format as a
+    /// shader's store would convert them.
+    pub fn fill_color(&self, rgba: [f64; 4]) -> Result<()> {
+        self.for_each_mip(|_, mip| mip.fill_color(rgba))
+    }
+
     /// Sets every byte of every mip to zero.
     pub fn clear(&self) -> Result<()> {
         self.for_each_mip(|_, mip| mip.clear())

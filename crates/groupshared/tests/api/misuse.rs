@@ -61,6 +61,15 @@ fn a_binding_must_suit_its_variable() -> Result<()> {
 }
 
 #[test]
+fn atomics_need_a_format_of_one_word() -> Result<()> {
+    let device = checker();
+    let mut pass = kernel(&device, "RWTexture2D<uint> T;", "InterlockedAdd(T[id.xy], 1);").pass();
+    let texture = device.texture(&TextureDesc::d2(1, 1, Format::Rg16Uint))?;
+    assert_fails(pass.try_bind("T", &texture), "`T`: the shader has atomics on it");
+    pass.try_bind("T", &texture.with_format(Format::R32Uint)?)
+}
+
+#[test]
 fn registers_are_resolved_for_the_entry_point() -> Result<()> {
     let device = checker();
     let declarations = "Texture2D Other : register(t3); Buffer<uint> In : register(t3);

@@ -236,3 +236,22 @@ fn ten_thousand_frames_take_no_more_memory_than_one_thousand() -> Result<()> {
     }
     Ok(())
 }
+
+/// The layer writes to standard output, so this module runs again in a process of its own.
+#[test]
+fn the_vulkan_validation_layer_has_no_complaint() {
+    let has_gpu = devices().iter().any(|device| device.kind() == DeviceKind::Gpu);
+    let Some(folder) = std::env::var_os("VK_ADD_LAYER_PATH").filter(|_| has_gpu) else {
+        return eprintln!("skipped: there is no GPU, or no layer in VK_ADD_LAYER_PATH");
+    };
+    let run = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["shared::", "wgpu_31::", "--skip", "validation_layer"])
+        .env("LD_LIBRARY_PATH", std::path::Path::new(&folder).join("../../../lib"))
+        .envs([("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"), ("VK_LOADER_DEBUG", "layer")])
+        .env("VK_LAYER_VALIDATE_SYNC", "1")
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&run.stdout) + String::from_utf8_lossy(&run.stderr);
+    assert!(said.contains(r#"Insert instance layer "VK_LAYER_KHRONOS_validation""#));
+    assert!(run.status.success() && !said.contains("Validation "), "{said}");
+}

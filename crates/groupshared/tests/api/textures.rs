@@ -45,6 +45,16 @@ fn every_format_keeps_its_bits_through_regions() {
 }
 
 #[test]
+fn a_colour_is_converted_to_the_format() {
+    on_each_device(|device| {
+        let texture = device.texture(&TextureDesc::d1(2, Format::Bgra8Unorm))?;
+        texture.fill_color([1.0, 0.5, -1.0, 2.0])?;
+        assert_eq!(texture.read::<[u8; 4]>()?, [[0, 128, 255, 255]; 2]);
+        Ok(())
+    });
+}
+
+#[test]
 fn views_reach_their_own_mips_and_slices() {
     on_each_device(|device| {
         let desc = TextureDesc::d2(4, 2, Format::R32Uint).with_slices(3).with_all_mips();
