@@ -147,7 +147,8 @@ impl Evidence<'_> {
     fn has_alpha_twice(&self) -> bool {
         self.all(|drawn, seen| {
             let again = |i: usize| (u32::from(drawn[i]) * u32::from(drawn[3]) + 127) / 255;
-            drawn[3] == seen[3] && (0..3).all(|i| again(i).abs_diff(seen[i].into()) <= 1)
+            let rounding = u32::from(drawn[3] != 255);
+            drawn[3] == seen[3] && (0..3).all(|i| again(i).abs_diff(seen[i].into()) <= rounding)
         })
     }
 
