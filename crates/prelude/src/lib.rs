@@ -1,10 +1,11 @@
 //! Textures and transcendentals written in HLSL, for groupshared devices that lack them.
 //!
 //! A device states in a [`Key`] what it cannot do itself, and [`expand`] replaces those operations
-//! by calls to functions from the `hlsl` folder, specialised on the key. What is left of an
-//! emulated texture or typed buffer is a `Buffer<uint4>` that moves raw texels by their index.
-//! Whatever may change without new code, such as sizes and pitches, is read from one extra constant
-//! buffer that [`Key::write_parameters`] fills.
+//! by calls to functions from the `hlsl` folder, which the build script has compiled to IR and
+//! which are specialised on the key as they are linked. What is left of an emulated texture or
+//! typed buffer is a `Buffer<uint4>` that moves raw texels by their index. Whatever may change
+//! without new code, such as sizes and pitches, is read from one extra constant buffer that
+//! [`Key::write_parameters`] fills.
 
 #![forbid(unsafe_code)]
 
@@ -14,7 +15,9 @@ mod library;
 mod link;
 mod parameters;
 mod rewrite;
+mod routine;
 mod site;
+mod stored;
 mod textures;
 mod transcendentals;
 

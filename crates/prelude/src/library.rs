@@ -1,65 +1,34 @@
-//! The HLSL source, compiled piece by piece as a process first needs it.
+//! The prelude's IR, as the build script stored it. A function is unpacked when first linked.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use groupshared_hlsl::{Library, Options, Source, Unit};
+use groupshared_ir::{Function, Handle};
 
-/// Files that are parsed together.
-struct Part {
-    text: &'static str,
-    unit: OnceLock<Unit>,
+use crate::routine::Routine;
+use crate::stored::{Index, Stored};
+
+pub(crate) struct Library {
+    pub index: Index,
+    code: &'static [u8],
+    functions: Vec<OnceLock<Function>>,
 }
 
-macro_rules! part {
-    ($($file:literal),*) => {
-        Part {
-            text: concat!($(include_str!(concat!("../hlsl/", $file, ".hlsl"))),*),
-            unit: OnceLock::new(),
-        }
-    };
-}
-
-static EXPONENTIAL: Part = part!("common", "exponential");
-static TRIGONOMETRY: Part = part!("common", "trigonometry");
-static TEXELS: Part = part!("common", "formats", "memory");
-static SAMPLING: Part = part!("common", "formats", "memory", "sampling");
-
-macro_rules! routines {
-    ($($part:ident: $($name:ident)*;)*) => {
-        /// The HLSL functions that replace operations.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Routine {
-            $($($name,)*)*
-        }
-
-        impl Routine {
-            /// The function, first in the library's list, with everything that it calls.
-            pub(crate) fn library(self) -> &'static Library {
-                match self {
-                    $($(Self::$name => {
-                        static LIBRARY: OnceLock<Library> = OnceLock::new();
-                        LIBRARY.get_or_init(|| $part.lower(stringify!($name)))
-                    })*)*
-                }
-            }
-        }
-    };
-}
-
-routines! {
-    EXPONENTIAL: Exp2 Log2 Pow Sinh Cosh Tanh;
-    TRIGONOMETRY: Sin Cos Tan Asin Acos Atan Atan2;
-    TEXELS: LoadTexel StoreTexel AtomicIndex SizeOf Join Split;
-    SAMPLING: SampleAtLevel SampleWithGradients GatherChannel BiasLevel BiasGradient;
-}
-
-impl Part {
-    fn lower(&self, name: &str) -> Library {
-        let unit = self.unit.get_or_init(|| {
-            Unit::parse(&Source::from_text("prelude.hlsl", self.text), &Options::default())
-                .unwrap_or_else(|failure| panic!("the prelude does not parse:\n{failure}"))
+impl Library {
+    pub fn get() -> &'static Self {
+        static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+            let mut bytes: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/prelude.bin"));
+            let index = Index::read(&mut bytes);
+            Library { functions: vec![OnceLock::new(); index.starts.len()], index, code: bytes }
         });
-        unit.library(&[name])
-            .unwrap_or_else(|failure| panic!("the prelude does not compile:\n{failure}"))
+        &LIBRARY
+    }
+
+    pub fn routine(&self, routine: Routine) -> Handle<Function> {
+        self.index.routines[routine as usize]
+    }
+
+    pub fn function(&self, function: Handle<Function>) -> &Function {
+        let mut bytes = &self.code[self.index.starts[function.index()] as usize..];
+        self.functions[function.index()].get_or_init(|| Function::read(&mut bytes))
     }
 }

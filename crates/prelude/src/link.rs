@@ -2,14 +2,15 @@
 //! arguments. Branches that those decide are pruned, so only the code that can run is copied.
 
 use groupshared_ir::{
-    Arena, Bits, Block, Definition, Expression, Function, Handle, Module, Resource, Scalar, Space,
-    Span, Statement, StatementKind, TexelLayout, Type, Value, Variable,
+    Arena, Bits, Block, Definition, Expression, Function, Handle, Resource, Scalar, Space, Span,
+    Statement, StatementKind, TexelLayout, Type, Value, Variable,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::fold::{Constant, Folded, fold};
-use crate::library::Routine;
+use crate::library::Library;
+use crate::routine::Routine;
 use crate::site::Site;
 
 /// For each parameter, its value if that is built into the copy instead of passed.
@@ -21,13 +22,7 @@ pub(crate) struct Linker<'m> {
     first_handle: usize,
     variables: &'m mut Arena<Variable>,
     parameters: Handle<Resource>,
-    copies: FxHashMap<(Context, Handle<Function>, Arguments), Handle<Function>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Context {
-    routine: Routine,
-    site: Option<Site>,
+    copies: FxHashMap<(Option<Site>, Handle<Function>, Arguments), Handle<Function>>,
 }
 
 impl<'m> Linker<'m> {
@@ -47,24 +42,24 @@ impl<'m> Linker<'m> {
         site: Option<Site>,
         arguments: Arguments,
     ) -> Handle<Function> {
-        self.copy(Context { routine, site }, routine.library().functions[0], arguments)
+        self.copy(site, Library::get().routine(routine), arguments)
     }
 
     fn copy(
         &mut self,
-        context: Context,
+        site: Option<Site>,
         function: Handle<Function>,
         arguments: Arguments,
     ) -> Handle<Function> {
-        let key = (context, function, arguments);
+        let key = (site, function, arguments);
         if let Some(&handle) = self.copies.get(&key) {
             return handle;
         }
-        let library = &context.routine.library().module;
-        let original = &library.functions[function];
+        let library = Library::get();
+        let original = library.function(function);
         let copier = Copier {
             linker: self,
-            context,
+            site,
             library,
             original,
             copy: Function::default(),
@@ -90,8 +85,8 @@ enum Slot {
 
 struct Copier<'l, 'm> {
     linker: &'l mut Linker<'m>,
-    context: Context,
-    library: &'static Module,
+    site: Option<Site>,
+    library: &'static Library,
     original: &'static Function,
     copy: Function,
     values: Vec<Slot>,
@@ -154,7 +149,6 @@ impl Copier<'_, '_> {
                 Loop { body, continuing, hint } => {
                     Loop { body: self.block(body), continuing: self.block(continuing), hint: *hint }
                 }
-                Switch { .. } => unreachable!("the prelude has no switch"),
                 Call { function, arguments, results } => self.call(*function, arguments, results),
                 _ => {
                     let mut kind = kind.clone();
@@ -184,7 +178,7 @@ impl Copier<'_, '_> {
         StatementKind::Call {
             arguments: passed.map(|(&argument, _)| self.operand(argument)).collect(),
             results: results.iter().map(|&r| self.define(r, Expression::CallResult)).collect(),
-            function: self.linker.copy(self.context, function, built_in),
+            function: self.linker.copy(self.site, function, built_in),
         }
     }
 
@@ -207,7 +201,7 @@ impl Copier<'_, '_> {
         expression.for_each_variable_mut(|variable| *variable = self.variable(*variable));
         match &mut expression {
             Expression::BufferLoad(address) => {
-                let name = &self.library.resources[address.resource].name;
+                let name = &self.library.index.resource_names[address.resource.index()];
                 address.constant += self.site().share_of(name);
                 address.resource = self.linker.parameters;
             }
@@ -220,7 +214,7 @@ impl Copier<'_, '_> {
     }
 
     fn load_static(&self, variable: Handle<Variable>, component: Option<Value>) -> Option<Folded> {
-        let variable = &self.library.variables[variable];
+        let variable = &self.library.index.variables[variable];
         let bits =
             (variable.space == Space::Static).then(|| self.site().constant(&variable.name))?;
         Some(Folded::Constant(match component.and_then(|index| self.known(index)) {
@@ -248,7 +242,7 @@ impl Copier<'_, '_> {
     }
 
     fn site(&self) -> Site {
-        self.context.site.expect("routines that use statics or resources are linked with a site")
+        self.site.expect("routines that use statics or resources are linked with a site")
     }
 
     fn known(&self, value: Value) -> Option<Constant> {
@@ -285,15 +279,13 @@ impl Copier<'_, '_> {
         if let Some(&(_, copy)) = self.variables.iter().find(|(from, _)| *from == original) {
             return copy;
         }
-        let variable =
-            Variable { span: Span::default(), ..self.library.variables[original].clone() };
+        let variable = self.library.index.variables[original].clone();
         let copy = self.linker.variables.push(variable);
         self.variables.push((original, copy));
         copy
     }
 }
 
-/// The prelude's source is not in the module's source map, so its statements have no place.
 fn statement(kind: StatementKind) -> Statement {
     Statement { kind, span: Span::default() }
 }

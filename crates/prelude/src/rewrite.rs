@@ -5,8 +5,9 @@ use groupshared_ir::{
     StatementKind, Type, Value, walk_mut,
 };
 
-use crate::library::Routine;
+use crate::library::Library;
 use crate::link::Linker;
+use crate::routine::Routine;
 use crate::site::Site;
 
 /// Offers `replace` every statement of the module. It may emit code before the statement, redefine
@@ -112,8 +113,8 @@ impl Builder<'_, '_> {
         };
         let function = self.linker.link(routine, site, arguments.iter().map(built_in).collect());
         let arguments = arguments.iter().filter(|v| built_in(v).is_none()).copied().collect();
-        let library = routine.library();
-        let result = library.module.functions[library.functions[0]].results.first().map(|&ty| {
+        let library = Library::get();
+        let result = library.function(library.routine(routine)).results.first().map(|&ty| {
             self.values.push(Definition { ty, expression: Expression::CallResult, precise: false })
         });
         let kind = StatementKind::Call { function, arguments, results: Vec::from_iter(result) };

@@ -5,8 +5,8 @@ use groupshared_ir::{
     SampleMode, Scalar, StatementKind, Texel, Type, Value,
 };
 
-use crate::library::Routine;
 use crate::rewrite::{Builder, rewrite};
+use crate::routine::Routine;
 use crate::site::{Sampling, Site};
 use crate::{Key, Treatment, parameters};
 

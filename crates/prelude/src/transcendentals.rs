@@ -3,8 +3,8 @@
 use groupshared_ir::{BinaryOp, Expression, Module, Scalar, StatementKind, UnaryOp, Value};
 use smallvec::SmallVec;
 
-use crate::library::Routine;
 use crate::rewrite::{Builder, rewrite};
+use crate::routine::Routine;
 
 pub(crate) fn needed(module: &Module) -> bool {
     let mut values = module.functions.as_slice().iter().flat_map(|f| f.values.as_slice());
