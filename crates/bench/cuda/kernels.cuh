@@ -128,7 +128,11 @@ __global__ void kernel(const __grid_constant__ Scene g, Pixel* pixels) {
     result.depth = -1.0f;
 
     float t;
-    if (March(g, eye, dir, t)) {
+    bool hit = March(g, eye, dir, t);
+    // HLSL's threads rejoin after a call. Without this, nvcc jumps from the loop straight into
+    // Shade, and a warp shades once for each step at which some ray hits.
+    __syncwarp();
+    if (hit) {
         result.colour = Shade(g, eye + t * dir, dir);
         result.depth = t;
     }

@@ -15,8 +15,8 @@ pub(crate) struct Index {
     pub resource_names: Vec<String>,
 }
 
+#[allow(dead_code, reason = "the build script only writes, and the library only reads")]
 pub(crate) trait Stored {
-    #[allow(dead_code, reason = "only the build script writes")]
     fn write(&self, out: &mut Vec<u8>);
 
     /// Takes what `write` wrote from the front of `bytes`.
