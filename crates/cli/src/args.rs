@@ -333,6 +333,9 @@ pub struct Doctor {
 #[derive(Clone)]
 pub struct Counts(pub Vec<u32>);
 
+/// What stands between the axes of a size.
+const BY: &[char] = &['x', 'X', ','];
+
 type Parsed<T> = Result<T, String>;
 
 fn named<T>(value: fn(&str) -> Parsed<T>) -> impl Fn(&str) -> Parsed<(String, T)> + Clone {
@@ -371,10 +374,8 @@ fn at_least_one(text: &str) -> Parsed<u32> {
     Some(whole(text)?).filter(|&count| count > 0).ok_or_else(|| "expected 1 or more".into())
 }
 
-/// Up to three numbers, with commas or `x` between them.
-fn axes(text: &str) -> Parsed<Vec<u32>> {
-    let is_hexadecimal = text.starts_with("0x") || text.contains(",0x");
-    let parts: Vec<_> = text.split(|c| c == ',' || !is_hexadecimal && "xX".contains(c)).collect();
+fn axes(text: &str, separators: &[char]) -> Parsed<Vec<u32>> {
+    let parts: Vec<_> = text.split(separators).collect();
     let is_thousands =
         |part: &&str| part.len() == 3 && part.starts_with('0') && !part.contains('x');
     match parts.len() {
@@ -387,11 +388,13 @@ fn axes(text: &str) -> Parsed<Vec<u32>> {
 }
 
 fn counts(text: &str) -> Parsed<Counts> {
-    axes(text).map(Counts)
+    // `640x480` has two axes, but `0x10` has one.
+    let is_hexadecimal = text.starts_with("0x") || text.contains(',');
+    axes(text, if is_hexadecimal { &[','] } else { BY }).map(Counts)
 }
 
 fn window(text: &str) -> Parsed<[u32; 2]> {
-    match axes(text)?[..] {
+    match axes(text, BY)?[..] {
         [width @ 1..=16384, height @ 1..=16384] => Ok([width, height]),
         _ => Err("expected a width and a height, each from 1 to 16384".into()),
     }
@@ -400,7 +403,7 @@ fn window(text: &str) -> Parsed<[u32; 2]> {
 fn size(text: &str) -> Parsed<(Vec<u32>, Option<Format>)> {
     let (size, format) =
         text.split_once(':').map_or((text, None), |(size, format)| (size, Some(format)));
-    Ok((axes(size)?, format.map(parse_format).transpose()?))
+    Ok((axes(size, BY)?, format.map(parse_format).transpose()?))
 }
 
 fn device() -> impl TypedValueParser<Value = DeviceKind> {

@@ -164,7 +164,7 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
     let typed = name.to_lowercase();
     let distance = |other: &str| strsim::damerau_levenshtein(&typed, &other.to_lowercase());
     match known.iter().min_by_key(|other| distance(other)) {
-        Some(nearest) if distance(nearest) <= name.len().div_ceil(3) => {
+        Some(nearest) if distance(nearest) <= name.len().div_ceil(3).min(name.len() / 2) => {
             format!("; did you mean `{nearest}`?")
         }
         Some(_) if known.len() <= 24 => format!("; the choices are `{}`", known.join("`, `")),

@@ -271,11 +271,57 @@ impl Conversion {
         Self { clamps: true, ..self }
     }
 
+    /// NumPy's default types are the most common by far, and get loops that vectorise. Declines any
+    /// other case, and leaves a value that does not fit for [`Self::apply`] to name.
+    fn narrow_defaults(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        fn narrow(bytes: &[u8], convert: impl Fn([u8; 8]) -> ([u8; 4], bool)) -> Option<Vec<u8>> {
+            let mut all_fit = true;
+            let words = bytes.as_chunks().0.iter().map(|&wide| {
+                let (word, fits) = convert(wide);
+                all_fit &= fits;
+                word
+            });
+            Some(words.collect::<Vec<_>>().into_flattened()).filter(|_| all_fit)
+        }
+        let (Origin::Slot(Slot { kind: from, .. }), to) = (self.sources[0], self.to.slots[0].kind)
+        else {
+            return None;
+        };
+        let count = self.sources.len();
+        let is_in_order = |i: usize| {
+            self.sources[i] == Origin::Slot(Slot { offset: 8 * i, kind: from })
+                && self.to.slots[i] == Slot { offset: 4 * i, kind: to }
+        };
+        if (self.from_size, self.to.size) != (8 * count, 4 * count) || !(0..count).all(is_in_order)
+        {
+            return None;
+        }
+        match (from, to) {
+            (Kind::Float(8), Kind::FLOAT) => narrow(bytes, |wide| {
+                let value = f64::from_le_bytes(wide) as f32;
+                (value.to_le_bytes(), value.is_finite())
+            }),
+            (Kind::Int(8), Kind::UINT | Kind::Int(4)) => narrow(bytes, |wide| {
+                let value = i64::from_le_bytes(wide);
+                let fits = if to == Kind::UINT {
+                    u32::try_from(value).is_ok()
+                } else {
+                    i32::try_from(value).is_ok()
+                };
+                ((value as u32).to_le_bytes(), fits)
+            }),
+            _ => None,
+        }
+    }
+
     /// `first` is the index of the first element, for messages.
     pub fn apply(&self, bytes: Vec<u8>, first: usize) -> Result<Vec<u8>, String> {
         let pairs = || self.sources.iter().zip(&self.to.slots);
         if self.from_size == self.to.size && pairs().all(|(from, to)| *from == Origin::Slot(*to)) {
             return Ok(bytes);
+        }
+        if let Some(result) = self.narrow_defaults(&bytes) {
+            return Ok(result);
         }
         let mut result = vec![0; bytes.len() / self.from_size * self.to.size];
         let elements =

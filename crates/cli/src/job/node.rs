@@ -38,9 +38,13 @@ impl Node {
         let file = Arc::new(JobText { path: path.into(), text });
         let table = DeTable::parse(&file.text).map_err(|error| {
             let range = error.span().unwrap_or_default();
-            let hint = match error.message().contains("escape") {
-                true => "; write a Windows path with `/`, or in single quotes",
-                false => "",
+            let hint = match file.text.get(range.clone()).unwrap_or_default() {
+                _ if error.message().contains("escape") => {
+                    "; write a Windows path with `/`, or in single quotes"
+                }
+                found if found.contains('\u{a0}') => "; this has a no-break space",
+                found if found.contains(['“', '”', '‘', '’']) => "; these quotes are curly",
+                _ => "",
             };
             Place(Some((file.clone(), range))).error(format!("{}{hint}", error.message()))
         })?;

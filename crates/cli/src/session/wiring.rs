@@ -141,8 +141,15 @@ impl Wiring {
                 bindings.push((name.clone(), bound));
             }
         }
-        for (name, bound) in &bindings {
+        for (position, (name, bound)) in bindings.iter().enumerate() {
             let variable = variables(program, &name.text).next().expect("it was just found");
+            let is_same = |other: &Name| variables(program, &other.text).next() == Some(variable);
+            if let Some((other, _)) = bindings[..position].iter().find(|(other, _)| is_same(other))
+            {
+                return Err(name
+                    .place
+                    .error(format!("`{other}` and `{name}` are the same variable")));
+            }
             if let Bound::Resource(index) = *bound {
                 self.roles[index].is_used = true;
                 if !matches!(job.resources[index].origin, Origin::Null) {

@@ -158,7 +158,8 @@ fn what_does_not_fit_is_refused() {
         ("StructuredBuffer<float>", npy("'|O'", "(1,)", false, &[0; 8]), "Python objects"),
         (
             "StructuredBuffer<float>",
-            npy("'<f4'", "(999999999, 999999999)", false, &[]), "cut short",
+            npy("'<f4'", "(999999999, 999999999)", false, &[]),
+            "cut short",
         ),
         ("StructuredBuffer<float>", npy("'<f4'", "(2,)", false, &[0; 7]), "cut short"),
         ("StructuredBuffer<float>", b"1,2,3".into(), "not a valid NumPy array"),

@@ -68,6 +68,7 @@ fn a_mistake_is_reported_at_its_line() {
         ("factor = 10", "factr = 10", "7:1", "did you mean `factor`?"),
         ("factor = 10", "factor = [1, 2]", "7:1", "takes 1 value, not 2"),
         ("factor = 10", "factor = \"factor + 1\"", "7:10", "depends on itself"),
+        ("factor = 10", "factor =\u{a0}10", "7:9", "no-break space"),
         ("factor = 10", "factor = 1,5", "7:11", "error"),
         ("'data\\in.bin'", "\"data\\in.bin\"", "10:", "single quotes"),
         ("'data\\in.bin'", "'nothing.bin'", "10:9", "nothing.bin"),

@@ -98,6 +98,7 @@ fn a_failed_run_names_the_cause_and_leaves_outputs_alone() {
         ("--in Input=missing.bin", "missing.bin"),
         ("--in Input=odd.bin", "5 bytes"),
         ("--in Input=a.hlsl", "an input ends in"),
+        ("--new Input=1 --new t0=1", "the same variable"),
         ("--new Input=2x2", "one count"),
         ("--new Input=4000000000", "limit"),
         ("--new Input=1 -E nope", "nope"),
