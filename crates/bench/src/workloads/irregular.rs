@@ -8,7 +8,7 @@ use super::{Scale, hash, signed, unit};
 use crate::job::{Job, Resource};
 
 pub fn spmv(scale: Scale) -> Job {
-    let rows = scale.count(200, 1 << 18, 1 << 20);
+    let rows = scale.count(200, 1 << 19, 1 << 20);
     let mut starts = vec![0];
     (0..rows).for_each(|row| starts.push(starts[row as usize] + 1 + hash(24, row) % 31));
     let entries = starts[rows as usize];

@@ -90,7 +90,7 @@ fn distance_to_set(point: Vector) -> f64 {
 pub fn volume(scale: Scale) -> Job {
     const VOXELS: u32 = 64;
     const STEPS: u32 = 48;
-    let side = scale.side(12, 256, 4096);
+    let side = scale.side(12, 384, 4096);
     let trilinear = |position: Vector| {
         let at = (position * f64::from(VOXELS) - 0.5).0;
         (0..8).fold([0.0; 4], |sum, corner| {
