@@ -15,7 +15,11 @@ pub fn assign(lowerer: &mut Lowerer, used: &[usize]) -> (Arena<Resource>, Vec<Re
         if let Some(other) = holders.insert(*register, position) {
             let earlier = &declared[other].resource;
             // Shaders for Vulkan, which ignores registers, let arrays run over their neighbours.
-            let is_overrun = [position, other].iter().any(|&at| declared[at].array_start != at);
+            let is_in_array = |at: usize| {
+                declared[at].array_start != at
+                    || declared.get(at + 1).is_some_and(|next| next.array_start == at)
+            };
+            let is_overrun = is_in_array(position) || is_in_array(other);
             let severity = if is_overrun { Severity::Warning } else { Severity::Error };
             let message = format!(
                 "`{}` and `{name}` are both used, and both in register {register}",

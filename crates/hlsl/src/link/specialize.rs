@@ -29,6 +29,9 @@ pub struct Program {
     pub exports: Vec<Handle<Function>>,
 }
 
+/// A case of a generated switch costs as much memory as this many ordinary steps.
+const CASE_WORK: u64 = 12;
+
 /// Handles in ascending order, without the null one.
 type Candidates = SmallVec<[u32; 4]>;
 
@@ -565,6 +568,7 @@ impl Pass<'_, '_> {
             ref several => {
                 let mut cases = Vec::new();
                 for &handle in several {
+                    self.lowerer.code.work += CASE_WORK;
                     self.charge(frame)?;
                     let enclosing = self.code.open();
                     self.for_each_choice(frame, others, &with(handle), access)?;

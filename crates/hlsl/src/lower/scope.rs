@@ -15,6 +15,9 @@ use crate::syntax::Symbol;
 use crate::syntax::ast::{Name, Path, Segment};
 use crate::types::{Feature, Type};
 
+/// Declaring a name takes as long as this many ordinary steps.
+const DECLARATION_WORK: u64 = 10;
+
 /// The default is the global scope.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ScopeId(u32);
@@ -196,6 +199,7 @@ impl<'a> Lowerer<'a> {
     /// Adds a name to the current scope.
     pub(super) fn declare(&mut self, name: Name, role: Role, entity: Entity) {
         let text = self.text(name.symbol);
+        self.code.work += DECLARATION_WORK;
         if let Some(earlier) = self.scopes.own(self.frame.scope, name.symbol, role)
             && !text.is_empty()
         {

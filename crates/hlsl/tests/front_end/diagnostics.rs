@@ -85,6 +85,7 @@ const MISTAKES: &[(&str, &str, &str, &str)] = &[
     ("", "printf(\"%d %d\", id.xy);", "\"%d %d\"", "2 conversions for 1 arguments"),
     ("template<typename T> T f(T x) { return x.w; }", "f(id);", "w", "no member or swizzle"),
     // Warnings.
+    ("RWBuffer<int> list[2] : register(u7);", "list[0][0] = Out[0];", "list", "both in register u7"),
     ("", "uint2 v = id;", "id", "implicit truncation from `uint3` to `uint2`"),
     ("groupshared int n = 1;", "", "1", "is ignored"),
     ("", "if (id.x > 3) return; GroupMemoryBarrierWithGroupSync();", "GroupMemoryBarrierWithGroupSync()", "only some threads"),
