@@ -118,7 +118,8 @@ struct Pass<'l, 'a> {
     replaced: Vec<Handle<Variable>>,
     unassigned: Option<Span>,
     instances: FxHashMap<(RoutineId, Vec<Candidates>), Rc<Instance>>,
-    callers: Vec<RoutineId>,
+    /// The routines being copied, each with the call that leads to it.
+    callers: Vec<(RoutineId, Span)>,
     depth: u32,
     /// Those of the statics that have been seen, in the order of declaration.
     initializers: BTreeSet<RoutineId>,
@@ -184,7 +185,7 @@ impl Pass<'_, '_> {
             return Ok(known.clone());
         }
         let source = self.lowerer.routine_code(routine, called_at)?;
-        if self.callers.iter().any(|&caller| self.lowerer.is_same_function(caller, routine)) {
+        if self.callers.iter().any(|&(caller, _)| self.lowerer.is_same_function(caller, routine)) {
             let error = Diagnostic::error(
                 called_at,
                 format!("this call of `{}` is recursive, which HLSL does not allow", source.name),
@@ -209,7 +210,7 @@ impl Pass<'_, '_> {
             self.define(&mut frame, parameter, candidates)
         });
         let parameters = parameters.collect();
-        self.callers.push(routine);
+        self.callers.push((routine, called_at));
         let body = self.block(&mut frame, &source.body);
         self.callers.pop();
         let values = mem::replace(&mut self.code.draft, outer).values;
@@ -278,7 +279,7 @@ impl Pass<'_, '_> {
         *self.variables.entry(original).or_insert_with(|| {
             let routine = self.lowerer.usage(original).initializer;
             let is_started = |routine: &RoutineId| {
-                self.callers.contains(routine)
+                self.callers.iter().any(|caller| caller.0 == *routine)
                     || self.instances.contains_key(&(*routine, Vec::new()))
             };
             self.initializers.extend(routine.filter(|routine| !is_started(routine)));
@@ -450,7 +451,11 @@ impl Pass<'_, '_> {
     ) -> Lowered<()> {
         let span = self.code.span;
         if let Some(refusal) = self.lowerer.refusal_of(routine).cloned() {
-            self.lowerer.report(refusal);
+            // The first two are the entry point's wrapper, and the entry point itself.
+            let calls = self.callers.iter().skip(2).take(3);
+            self.lowerer.report(calls.fold(refusal, |refusal, call| {
+                refusal.with_label(call.1, "reached through this call")
+            }));
             return Ok(());
         }
         let arguments: Vec<_> =

@@ -42,6 +42,14 @@ error: cannot convert `float3` to `float4`
     assert_eq!(compile_as(Dialect::Fxc, text).unwrap_err().to_string(), expected);
 }
 
+#[test]
+fn a_refusal_shows_how_the_entry_point_reaches_it() {
+    let text = shader("void inner() { discard; } void outer() { inner(); }", "outer();");
+    let failure = compile_as(Dialect::Fxc, &text).unwrap_err();
+    let places = failure.diagnostics[0].labels.iter().map(|label| failure.sources.text(label.0));
+    assert_eq!(places.collect::<Vec<_>>(), ["discard", "outer()", "inner()"]);
+}
+
 #[rustfmt::skip]
 const MISTAKES: &[(&str, &str, &str, &str)] = &[
     // Declarations, body, the text at fault, and a part of the message.
