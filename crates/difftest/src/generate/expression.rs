@@ -91,6 +91,10 @@ impl Generator {
                         parts.map(|_| g.expression(w.of(w.ty.with_components(1)))).collect();
                     Some(format!("{}({})", w.ty, parts.join(", ")))
                 }),
+                (3, |g, w| {
+                    let text = (!w.is_uniform).then(|| g.shaped())?;
+                    Some(g.convert(&text, Type::U32, w.ty))
+                }),
                 (7, Self::load),
                 (2, Self::texture_read),
                 (2, Self::wave_value),

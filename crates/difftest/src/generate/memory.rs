@@ -61,41 +61,6 @@ impl Generator {
         Some(self.convert(&text, ty, wanted.ty))
     }
 
-    /// An index into a source, in one of the patterns that a compiler treats differently.
-    pub(super) fn source_index(&mut self, is_uniform: bool) -> String {
-        let (length, width) = (self.source_length(), self.shape.extent()[0]);
-        let base = self.below(56, true);
-        let index = match self.rng.u32(..10) {
-            _ if is_uniform => base,
-            0 => base,
-            1..4 => format!("id + {base}"),
-            4 => format!("id * {} + {base}", self.rng.u32(2..=4)),
-            5 => format!("dt.y * {} + dt.x + {base}", width * self.rng.u32(1..=3)),
-            6 => {
-                format!("{} + {base}", self.pick(&["gt.x", "gt.y", "tid / 2", "(tid ^ 1)", "dt.x"]))
-            }
-            7 => format!("{} - id", length - 8),
-            _ => self.below(length - 4, false),
-        };
-        if !self.has(Feature::OutOfRange) {
-            return index;
-        }
-        match self.rng.u32(..10) {
-            0 => format!("{index} - {}", self.rng.u32(..64)),
-            1 => format!("{index} + {}", length - self.rng.u32(..64)),
-            2 => self.expression(Wanted { ty: Type::U32, is_uniform, depth: 0 }),
-            _ => index + &self.far_away(is_uniform),
-        }
-    }
-
-    /// Sometimes a term that takes an index far out of range, to where scaling it wraps.
-    pub(super) fn far_away(&mut self, is_uniform: bool) -> String {
-        if !self.has(Feature::OutOfRange) || !self.one_in(6) {
-            return String::new();
-        }
-        format!(" + ({} << {})", self.below(2, is_uniform), self.rng.u32(26..32))
-    }
-
     fn member(&mut self, buffer: &Buffer, index: &str, is_uniform: bool) -> (String, Type) {
         let (member, ty) = self.pick(&buffer.members);
         (format!("{}[{index}]{}", buffer.name, member.replace('J', &self.below(3, is_uniform))), ty)
@@ -161,6 +126,30 @@ impl Generator {
         }
     }
 
+    /// Loads a whole element and uses every member. One of a target is stored again, changed.
+    pub(super) fn element_copy(&mut self) -> String {
+        let (local, which) = (self.name("e"), self.rng.usize(..2));
+        let (target, ownership) = self.resources.targets[which].clone();
+        let (buffer, index, store) = match self.rng.bool() {
+            true => (self.resources.sources[which].clone(), self.source_index(false), None),
+            false => (
+                target,
+                self.owned(&ownership),
+                Some(self.owned(&ownership) + &self.far_away(false)),
+            ),
+        };
+        let mut text = format!("{{\n{} {local} = {}[{index}];\n", buffer.element, buffer.name);
+        for (member, ty) in buffer.members {
+            let member = format!("{local}{}", member.replace('J', &self.below(3, false)));
+            text += &marked::statement(&self.fold(&member, ty));
+            if ty.scalar.is_integer() && self.rng.bool() {
+                text += &marked::statement(&self.update(&member, ty, false));
+            }
+        }
+        text.extend(store.map(|index| format!("{}[{index}] = {local};\n", buffer.name)));
+        text + "}"
+    }
+
     fn shared_element(&mut self, is_uniform: bool) -> Option<(String, Type)> {
         let array = self.rng.choice(&self.resources.shared)?.clone();
         let (per_group, width) = (self.shape.per_group(), self.shape.size[0]);
@@ -170,7 +159,8 @@ impl Generator {
             }
             Some(_) => return None,
             None if is_uniform || self.one_in(3) => self.below(array.length, is_uniform),
-            None => match self.rng.u32(..5) {
+            None => match self.rng.u32(..7) {
+                5 | 6 => self.shaped_below(array.length),
                 0 => format!("{} - tid", per_group - 1),
                 1 => format!("tid * 2 + {}", self.below(2, true)),
                 2 => format!("gt.y * {width} + {}", self.below(width, true)),

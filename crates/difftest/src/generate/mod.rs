@@ -10,6 +10,7 @@
 
 mod control;
 mod expression;
+mod index;
 mod memory;
 mod resources;
 mod statement;
@@ -76,7 +77,8 @@ struct Shape {
 
 impl Shape {
     fn new(rng: &mut Rng) -> Self {
-        let size = match rng.u32(..16) {
+        let size = match rng.u32(..17) {
+            16 if rng.u32(..4) == 0 => [32, 1 << rng.u32(3..=5), 1],
             0..3 => [64, 1, 1],
             3..6 => [8, 8, 1],
             6 => [4, 4, 4],
@@ -91,6 +93,10 @@ impl Shape {
             if shape.threads() <= 96 && rng.bool() {
                 shape.groups[axis] += 1;
             }
+        }
+        // Small groups may be run several at a time.
+        if shape.threads() <= 48 {
+            shape.groups[0] *= rng.u32(1..=192 / shape.threads()).min(13);
         }
         shape
     }

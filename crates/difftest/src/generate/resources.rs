@@ -27,6 +27,9 @@ pub const TOTALS: u32 = 8;
 #[derive(Clone)]
 pub struct Buffer {
     pub name: &'static str,
+    /// The type of an element.
+    pub element: String,
+    /// `J` stands for an index below 3.
     pub members: Vec<(String, Type)>,
 }
 
@@ -91,8 +94,9 @@ impl Generator {
 
     fn declare_shared(&mut self) {
         let length = self.shape.per_group() * OWNED;
-        // The widest types would not fit twice in a large group's memory.
-        let any = Some(self.any_type()).filter(|ty| ty.size() <= 16).unwrap_or(Type::U32);
+        let any = Some(self.any_type())
+            .filter(|ty| (ty.size() + 4) * length <= 32768)
+            .unwrap_or(Type::U32);
         let integer = self.pick(&[Type::U32, Type::I32]);
         for (name, ty) in [("SharedA", integer), ("SharedB", any)] {
             self.resources.declarations +=
@@ -154,7 +158,7 @@ impl Generator {
         if !self.has(Feature::Structs) || self.rng.bool() {
             let ty = self.number_type();
             self.buffer(name, &format!("{kind}<{ty}>"), ty, length);
-            return Buffer { name, members: vec![(String::new(), ty)] };
+            return Buffer { name, element: ty.to_string(), members: vec![(String::new(), ty)] };
         }
         // Each member with its length, which is 1 for one that is no array. With the widest scalars
         // first, only the end of the struct has padding.
@@ -176,7 +180,7 @@ impl Generator {
         }
         let input = Input::Buffer { bytes, format: None, counter: None };
         self.declare(name, &format!("{text} }};\n{kind}<{name}Element> {name};"), input);
-        Buffer { name, members }
+        Buffer { name, element: format!("{name}Element"), members }
     }
 
     fn buffer(&mut self, name: &'static str, declared: &str, ty: Type, length: u32) {

@@ -41,6 +41,7 @@ impl Generator {
                 (5, |g, _| g.jump()),
                 (3, |g, _| g.call_statement()),
                 (7, |g, _| Some(g.buffer_store())),
+                (2, |g, _| Some(g.element_copy())),
                 (2, |g, _| g.texture_store()),
                 (3, |g, _| g.atomic()),
                 (1, |g, _| g.counter_step()),
