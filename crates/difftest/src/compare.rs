@@ -84,7 +84,7 @@ impl Comparison {
             if expected.0 != wave_size || expected.1.is_none() {
                 expected = (wave_size, Some(self.expected(case, &module, wave_size)?));
             }
-            let actual =
+            let (_, actual) =
                 blame(Culprit::Error(*name), || run(&**backend, case, &module, wave_size))?;
             if let Some(detail) = expected.1.iter().flatten().zip(&actual).find_map(difference) {
                 return Err(Failure { culprit: Culprit::Results(*name), detail });
@@ -103,7 +103,7 @@ impl Comparison {
             let outputs = run(&self.reference, case, module, wave_size);
             match self.reference.take_findings().iter().find(|finding| finding.kind.is_error()) {
                 Some(finding) => Err(finding.diagnostic.render(&finding.sources)),
-                None => outputs.map_err(|error| error.to_string()),
+                None => outputs.map(|(_, outputs)| outputs).map_err(|error| error.to_string()),
             }
         })
     }

@@ -26,6 +26,16 @@ impl Device {
         Ok(Self { name, backend })
     }
 
+    /// The lane IR that a `cpu` device makes of a case.
+    #[cfg(feature = "cpu")]
+    pub fn lane_ir(&self, case: &crate::Case) -> Result<String, String> {
+        let module = case.compile()?.into();
+        let reports = crate::run::run(&*self.backend, case, &module, case.wave_size)
+            .and_then(|(kernel, _)| groupshared_cpu::inspect(&kernel))
+            .map_err(|error| error.to_string())?;
+        Ok(reports.into_iter().map(|report| report.lane_ir).collect())
+    }
+
     /// What programs for this device may use.
     pub fn features(&self) -> Features {
         let device = self.backend.info().features;

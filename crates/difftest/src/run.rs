@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use groupshared_backend::{
-    Backend, Binding, Buffer, BufferView, Command, Groups, KernelOptions, Region, Result, Source,
-    Texture, TextureDesc, TextureView,
+    Backend, Binding, Buffer, BufferView, Command, Groups, Kernel, KernelOptions, Region, Result,
+    Source, Texture, TextureDesc, TextureView,
 };
 use groupshared_ir::{Module, Resource, ResourceKind, StructuredAccess};
 
@@ -24,7 +24,7 @@ pub fn run(
     case: &Case,
     module: &Arc<Module>,
     wave_size: u32,
-) -> Result<Vec<Output>> {
+) -> Result<(Kernel, Vec<Output>)> {
     let options = KernelOptions { wave_size: Some(wave_size) };
     let kernel = &device.create_kernel(Arc::clone(module), &options)?;
     let mut resources = Vec::new();
@@ -41,7 +41,7 @@ pub fn run(
     for (resource, input, created) in resources.iter().filter(|entry| entry.0.is_writable()) {
         read(device, resource, input, created, &mut outputs)?;
     }
-    Ok(outputs)
+    Ok((Arc::clone(kernel), outputs))
 }
 
 fn create(device: &dyn Backend, input: &Input) -> Result<Created> {

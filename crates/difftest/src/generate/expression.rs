@@ -175,6 +175,7 @@ impl Generator {
             "($ * $ - $)",
             "($ * $ + $ * $)",
             "mad($, $, $)",
+            "mad(-$, $, -$)",
         ];
         let ty = wanted.ty;
         match self.rng.u32(..8) {

@@ -57,7 +57,8 @@ impl Generator {
         let constants = [constants, self.bytes(Type::F32, 4)].concat();
         let declaration = "cbuffer Constants { uint4 words; uint4 table[4]; float4 floats; };";
         self.declare("Constants", declaration, Input::Constants(constants));
-        self.buffer("Hashes", "RWStructuredBuffer<uint>", Type::U32, threads);
+        let coherence = self.pick(&["", "", "", "globallycoherent "]);
+        self.buffer("Hashes", &format!("{coherence}RWStructuredBuffer<uint>"), Type::U32, threads);
 
         let length = self.source_length();
         self.buffer("Raw", "ByteAddressBuffer", Type::U32, length);
