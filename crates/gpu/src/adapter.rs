@@ -172,6 +172,7 @@ pub(crate) fn target(
         lone_fences: language != Language::Metal,
         robust_buffers: false,
         robust_textures: false,
+        rewrites_floats: language == Language::Wgsl,
         rations_loops: is_old_lavapipe(&device.adapter_info()),
         bound_loops: options.bound_loops,
     };

@@ -118,6 +118,7 @@ fn target(language: Language) -> Target {
         lone_fences: is_full,
         robust_buffers: false,
         robust_textures: false,
+        rewrites_floats: matches!(language, Language::Spirv(_)),
         rations_loops: false,
         bound_loops: false,
     }

@@ -4,6 +4,7 @@ mod bounds;
 mod divergence;
 mod interface;
 mod lower;
+mod overwritten;
 mod range;
 mod require;
 mod spirv;

@@ -109,6 +109,34 @@ impl Range {
     }
 }
 
+/// An operation on two 32-bit integers or bools. `None` for a division by zero.
+pub(super) fn evaluate(op: BinaryOp, a: u32, b: u32, signed: bool) -> Option<u32> {
+    let extend = |x: u32| if signed { i64::from(x as i32) } else { i64::from(x) };
+    let (a, b) = (extend(a), extend(b));
+    let result = match op {
+        BinaryOp::Add => a + b,
+        BinaryOp::Subtract => a - b,
+        BinaryOp::Multiply => a.wrapping_mul(b),
+        BinaryOp::Divide => a.checked_div(b)?,
+        BinaryOp::Remainder => a.checked_rem(b)?,
+        BinaryOp::Min => a.min(b),
+        BinaryOp::Max => a.max(b),
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+        BinaryOp::ShiftLeft => a << (b & 31),
+        BinaryOp::ShiftRight => a >> (b & 31),
+        BinaryOp::Equal => (a == b).into(),
+        BinaryOp::NotEqual => (a != b).into(),
+        BinaryOp::Less => (a < b).into(),
+        BinaryOp::LessEqual => (a <= b).into(),
+        BinaryOp::Greater => (a > b).into(),
+        BinaryOp::GreaterEqual => (a >= b).into(),
+        BinaryOp::Pow | BinaryOp::Atan2 => return None,
+    };
+    Some(result as u32)
+}
+
 fn fill_low_bits(value: u32) -> u32 {
     u32::MAX.checked_shr(value.leading_zeros()).unwrap_or(0)
 }
@@ -128,26 +156,6 @@ mod tests {
     fn members() -> impl Iterator<Item = (u32, Range)> + Clone {
         let pair = |a, b| (a, Range::exactly(a).join(Range::exactly(b)));
         EDGES.into_iter().flat_map(move |a| EDGES.map(|b| pair(a, b)))
-    }
-
-    fn evaluate(op: BinaryOp, a: u32, b: u32, signed: bool) -> Option<u32> {
-        let extend = |x: u32| if signed { i64::from(x as i32) } else { i64::from(x) };
-        let (a, b) = (extend(a), extend(b));
-        let result = match op {
-            BinaryOp::Add => a + b,
-            BinaryOp::Subtract => a - b,
-            BinaryOp::Multiply => a.wrapping_mul(b),
-            BinaryOp::Divide => a.checked_div(b)?,
-            BinaryOp::Remainder => a.checked_rem(b)?,
-            BinaryOp::Min => a.min(b),
-            BinaryOp::Max => a.max(b),
-            BinaryOp::And => a & b,
-            BinaryOp::Or => a | b,
-            BinaryOp::Xor => a ^ b,
-            BinaryOp::ShiftLeft => a << (b & 31),
-            _ => a >> (b & 31),
-        };
-        Some(result as u32)
     }
 
     #[test]

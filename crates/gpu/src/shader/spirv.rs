@@ -81,6 +81,8 @@ struct Survey {
     laid_out: FxHashSet<u32>,
     /// The images that have no mips, and their types.
     mipless: FxHashSet<u32>,
+    /// The types of arrays, and the constants that are arrays of zeros.
+    arrays: FxHashSet<u32>,
     loops: usize,
     waves: bool,
 }
@@ -124,11 +126,16 @@ impl Survey {
                 (Op::Load, &[ty, id, ..]) if survey.mipless.contains(&ty) => {
                     survey.mipless.insert(id);
                 }
+                (Op::TypeArray, &[id, ..]) => _ = survey.arrays.insert(id),
+                (Op::ConstantNull, &[ty, id]) if survey.arrays.contains(&ty) => {
+                    survey.arrays.insert(id);
+                }
                 (Op::TypeFloat, &[_, width]) => survey.float_widths.push(width),
                 (Op::Function, [_, id, ..]) => is_precise = precise_functions.contains(id),
-                (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::ExtInst, &[_, id, ..])
-                    if is_precise =>
-                {
+                (
+                    Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FConvert | Op::ExtInst,
+                    &[_, id, ..],
+                ) if is_precise => {
                     survey.decorations.push([id, Decoration::NoContraction as u32]);
                 }
                 (Op::LoopMerge, _) => survey.loops += 1,
@@ -216,6 +223,11 @@ fn amend(words: &[u32], survey: &Survey, allowed: Modes, hints: &[LoopHint]) -> 
             }
             (Op::AtomicStore, &[pointer, _, _, value]) => {
                 encode(&mut out, Op::Store, &[pointer, value])
+            }
+            // We clear arrays ourselves, when they need it.
+            (Op::ConstantNull, [_, id]) if survey.arrays.contains(id) => {}
+            (Op::Variable, &[ty, id, class, contents]) if survey.arrays.contains(&contents) => {
+                encode(&mut out, op, &[ty, id, class]);
             }
             // naga names a mip whenever it asks for a count of slices.
             (Op::ImageQuerySizeLod, &[ty, id, image, _]) if survey.mipless.contains(&image) => {

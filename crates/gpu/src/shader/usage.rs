@@ -45,6 +45,8 @@ pub(crate) struct VariableUse {
     pub users: Users,
     pub atomic: bool,
     pub component_stores: bool,
+    /// A `Declare` comes before any other mention.
+    pub declared_first: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -96,7 +98,10 @@ impl Usage {
     fn statement(&mut self, user: Handle<Function>, function: &Function, kind: &StatementKind) {
         match *kind {
             StatementKind::Let(value) => self.definition(user, function, &function.values[value]),
-            StatementKind::Declare(variable) => _ = self.variable(user, variable),
+            StatementKind::Declare(variable) => {
+                let is_first = self.variables[variable.index()].users == Users::None;
+                self.variable(user, variable).declared_first |= is_first;
+            }
             StatementKind::Store { ref place, .. } => {
                 self.variable(user, place.variable).component_stores |= place.component.is_some();
             }

@@ -14,6 +14,7 @@ use crate::shader::target::Language;
 pub(super) enum Rounded {
     Binary(Op),
     Fma,
+    ToHalf,
 }
 
 impl Lowering<'_> {
@@ -72,6 +73,7 @@ impl Lowering<'_> {
             BinaryOp::Max => return self.extreme(Math::Max, a, b),
             BinaryOp::Pow => {
                 let logarithm = self.math(Math::Log2, &[a]);
+                self.precise |= self.target.rewrites_floats;
                 let exponent = self.arithmetic(Op::Multiply, b, logarithm);
                 return self.math(Math::Exp2, &[exponent]);
             }
@@ -126,11 +128,12 @@ impl Lowering<'_> {
         match operation {
             Rounded::Binary(op) => self.op(op, operands[0], operands[1]),
             Rounded::Fma => self.math(Math::Fma, operands),
+            Rounded::ToHalf => self.cast(operands[0], Scalar::F16),
         }
     }
 
     /// An operation that the driver can neither fuse nor reassociate with its neighbours.
-    fn precisely(&mut self, operation: Rounded, operands: &[Val]) -> Val {
+    pub(super) fn precisely(&mut self, operation: Rounded, operands: &[Val]) -> Val {
         let ty = operands[0].ty;
         if !self.target.is_spirv() {
             // No compiler sees through an `or` with a zero that it reads from memory.
@@ -145,7 +148,10 @@ impl Lowering<'_> {
         let expr = self.declare(E::CallResult(function));
         let arguments = operands.iter().map(|operand| operand.expr).collect();
         self.push(S::Call { function, arguments, result: Some(expr) });
-        Val { expr, ty }
+        Val {
+            expr,
+            ty: if operation == Rounded::ToHalf { ty.with_scalar(Scalar::F16) } else { ty },
+        }
     }
 
     fn obscure(&mut self, value: Val) -> Val {
@@ -166,7 +172,7 @@ impl Lowering<'_> {
         let operands: Vals = (0..arity).map(|_| self.argument(ty, None)).collect();
         let result = self.rounded(operation, &operands);
         self.push(S::Return { value: Some(result.expr) });
-        let returned = naga::FunctionResult { ty: self.type_of(ty), binding: None };
+        let returned = naga::FunctionResult { ty: self.type_of(result.ty), binding: None };
         self.draft.function.result = Some(returned);
         let function = self.finish_function(caller);
         let function = self.out.functions.append(function, naga::Span::UNDEFINED);

@@ -206,6 +206,27 @@ impl Lowering<'_> {
         self.push(S::Loop { body, continuing: naga::Block::new(), break_if: None });
     }
 
+    /// Repeats what `write` adds for 0 and each later multiple of `step` below `end`. Yields the
+    /// multiple that it stopped at.
+    pub(super) fn count_up(
+        &mut self,
+        end: Val,
+        step: u32,
+        write: impl FnOnce(&mut Self, Val),
+    ) -> Val {
+        let (ty, zero) = (self.type_of(Type::U32), self.uint(0));
+        let counter = self.local("i", ty);
+        self.store(counter, zero);
+        self.repeat_until(|this| {
+            let index = this.load(Type::U32, counter);
+            write(this, index);
+            let next = this.op_with(Op::Add, index, step);
+            this.store(counter, next);
+            this.op(Op::GreaterEqual, next, end)
+        });
+        self.load(Type::U32, counter)
+    }
+
     pub(super) fn load(&mut self, ty: Type, pointer: Expr) -> Val {
         self.val(ty, E::Load { pointer })
     }

@@ -4,6 +4,7 @@ use groupshared_ir::{Scalar, Type};
 use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math};
 
 use super::Lowering;
+use super::arithmetic::Rounded;
 use super::builder::{Val, Vals, integer, naga_scalar};
 use crate::shader::target::Language;
 
@@ -22,12 +23,15 @@ impl Lowering<'_> {
             // naga would extend by the sign of the result, not that of the operand.
             let resized = self.cast(value, integer(to.size(), from.is_signed()));
             self.bitcast(resized, to)
+        } else if to == Scalar::F16 && from.is_float() && from != to && self.target.rewrites_floats
+        {
+            self.precisely(Rounded::ToHalf, &[value])
         } else {
             self.cast(value, to)
         }
     }
 
-    fn cast(&mut self, value: Val, to: Scalar) -> Val {
+    pub(super) fn cast(&mut self, value: Val, to: Scalar) -> Val {
         if value.ty.scalar == to {
             return value;
         }

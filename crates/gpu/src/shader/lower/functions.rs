@@ -36,6 +36,7 @@ impl Lowering<'_> {
             self.values[parameter.index()] =
                 Some(self.argument(function.values[parameter].ty, None));
         }
+        self.clear_undeclared_arrays();
         self.statements(&function.body);
         if !self.has_jumped() {
             let zeros: Vals = function.results.iter().map(|&ty| self.filled(ty, 0)).collect();
@@ -80,15 +81,7 @@ impl Lowering<'_> {
         let row = self.parameter_row(0);
         let zero = self.component(row, 3);
         let wanted = self.op_with(Op::Add, zero, 8);
-        let ty = self.type_of(Type::U32);
-        let rounds = self.local("rounds", ty);
-        self.repeat_until(|this| {
-            let done = this.load(Type::U32, rounds);
-            let done = this.op_with(Op::Add, done, 1);
-            this.store(rounds, done);
-            this.op(Op::GreaterEqual, done, wanted)
-        });
-        let done = self.load(Type::U32, rounds);
+        let done = self.count_up(wanted, 1, |_, _| {});
         let cut_short = self.op(Op::NotEqual, done, wanted);
         self.when(Some(cut_short), |this| {
             let base = this.buffer(Content::Alarm, Lens::WORD);

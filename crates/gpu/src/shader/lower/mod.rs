@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 use self::builder::{Draft, Val};
 use super::bounds::Bounds;
 use super::interface::{Content, Slot, Variant};
+use super::overwritten::overwritten;
 use super::range::Range;
 use super::target::Target;
 use super::usage::Usage;
@@ -37,7 +38,7 @@ pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shad
         target,
         usage: &usage,
         bounds: Bounds::of(module, &usage, if variant.split { u32::MAX } else { MAX_GROUPS }),
-        overwritten: Vec::new(),
+        overwritten: overwritten(module, &usage),
         out: naga::Module::default(),
         slots: Vec::new(),
         aliases: Vec::new(),

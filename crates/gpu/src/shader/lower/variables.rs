@@ -2,7 +2,7 @@
 //!
 //! An array of any rank is one flat array, so one clamp keeps an index inside it.
 
-use groupshared_ir::{AtomicOp, Bits, Handle, Place, Scalar, Space, Type, Variable};
+use groupshared_ir::{AtomicOp, Bits, Handle, Place, Space, Type, Variable};
 use naga::{AddressSpace, BinaryOperator as Op, Expression as E, Span, Statement as S};
 
 use super::Lowering;
@@ -10,11 +10,13 @@ use super::atomics::Cell;
 use super::builder::{Expr, Val, Vals, integer, literal, naga_scalar};
 use crate::shader::usage::Users;
 
+/// An array up to this long is cleared and copied without a loop, so that it can stay in registers.
+const MOST_UNROLLED: u32 = 64;
+
 /// How a variable is kept.
 #[derive(Clone, Copy)]
 pub(super) struct Home {
     root: Root,
-    whole: naga::Handle<naga::Type>,
     /// The type of one item: the variable's, or a scalar if its vectors are split.
     item: Type,
     /// `None` for a single item that is no array.
@@ -51,7 +53,9 @@ impl Lowering<'_> {
                     cleared = true;
                 }
                 Space::Constant(table) => self.complete_table(home, table),
-                _ => {}
+                Space::GroupShared => {}
+                _ if self.usage.is_local(self.module, handle) => {}
+                Space::Local | Space::Static => self.clear_first(home),
             }
         }
         if cleared {
@@ -59,21 +63,60 @@ impl Lowering<'_> {
         }
     }
 
+    /// Clears the arrays of the current function that may be read before any `Declare`.
+    pub(super) fn clear_undeclared_arrays(&mut self) {
+        for (handle, used) in self.module.variables.handles().zip(&self.usage.variables) {
+            let is_own =
+                used.users == Users::One(self.current) && self.usage.is_local(self.module, handle);
+            if is_own && !used.declared_first {
+                let home = self.home(handle);
+                self.clear_first(home);
+            }
+        }
+    }
+
     pub(super) fn declare_variable(&mut self, variable: Handle<Variable>) {
         let is_new = self.homes[variable.index()].is_none();
         let home = self.home(variable);
-        // naga clears a function's variables on entry.
-        if !is_new || self.draft.loop_depth > 0 {
-            let (pointer, value) = (self.root(home), self.expr(E::ZeroValue(home.whole)));
-            self.push(S::Store { pointer, value });
+        if is_new && self.draft.loop_depth == 0 { self.clear_first(home) } else { self.clear(home) }
+    }
+
+    /// Clears a variable that nothing has touched, unless its declaration does.
+    fn clear_first(&mut self, home: Home) {
+        if home.items.is_some() && self.target.is_spirv() {
+            self.clear(home);
         }
+    }
+
+    fn clear(&mut self, home: Home) {
+        let zero = self.filled(home.item, 0);
+        self.for_each_item(home, |this, index| {
+            let pointer = this.item(home, index);
+            this.store(pointer, zero);
+        });
     }
 
     pub(super) fn copy_variable(&mut self, from: Handle<Variable>, to: Handle<Variable>) {
         let (from, to) = (self.home(from), self.home(to));
-        let (source, pointer) = (self.root(from), self.root(to));
-        let value = self.read(from, source);
-        self.push(S::Store { pointer, value });
+        self.for_each_item(to, |this, index| {
+            let (source, pointer) = (this.item(from, index), this.item(to, index));
+            let value = this.read(from, source);
+            this.push(S::Store { pointer, value });
+        });
+    }
+
+    /// Whole arrays are never values: drivers take those apart, and fail on large ones.
+    fn for_each_item(&mut self, home: Home, mut write: impl FnMut(&mut Self, Val)) {
+        match home.items.unwrap_or(1) {
+            items @ ..=MOST_UNROLLED => (0..items).for_each(|index| {
+                let index = self.uint(index);
+                write(self, index);
+            }),
+            items => {
+                let end = self.uint(items);
+                self.count_up(end, 1, write);
+            }
+        }
     }
 
     pub(super) fn load_variable(&mut self, place: &Place, ty: Type) -> Val {
@@ -200,7 +243,7 @@ impl Lowering<'_> {
             _ if self.usage.is_local(self.module, handle) => Root::Local(self.local(name, whole)),
             _ => Root::Global(self.global(name, AddressSpace::Private, whole)),
         };
-        *self.homes[handle.index()].insert(Home { root, whole, item, items })
+        *self.homes[handle.index()].insert(Home { root, item, items })
     }
 
     fn table(
@@ -264,15 +307,10 @@ impl Lowering<'_> {
         if items <= threads {
             return clear(self, lane);
         }
-        let counter_type = self.type_of(Type::new(Scalar::U32, 1));
-        let counter = self.local("cleared", counter_type);
-        self.repeat_until(|this| {
-            let done = this.load(Type::U32, counter);
-            let index = this.add(done, lane);
+        let end = self.uint(items);
+        self.count_up(end, threads, |this, first| {
+            let index = this.add(first, lane);
             clear(this, index);
-            let done = this.op_with(Op::Add, done, threads);
-            this.store(counter, done);
-            this.op_with(Op::GreaterEqual, done, items)
         });
     }
 }
