@@ -29,6 +29,7 @@ const WANTED: F = F::SHADER_F64
     .union(F::PASSTHROUGH_SHADERS)
     .union(F::TIMESTAMP_QUERY)
     .union(F::TIMESTAMP_QUERY_INSIDE_ENCODERS)
+    .union(F::TIMESTAMP_QUERY_INSIDE_PASSES)
     .union(F::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
     .union(F::TEXTURE_FORMAT_16BIT_NORM)
     .union(F::FLOAT32_FILTERABLE)
@@ -173,6 +174,7 @@ pub(crate) fn target(
         robust_buffers: false,
         robust_textures: false,
         rewrites_floats: language == Language::Wgsl,
+        local_bytes: None,
         rations_loops: is_old_lavapipe(&device.adapter_info()),
         bound_loops: options.bound_loops,
     };
@@ -181,7 +183,7 @@ pub(crate) fn target(
     crate::vulkan::refine(adapter, device, origin == Origin::Extended, &mut target);
     let forced = std::env::var_os("GROUPSHARED_GPU_GUARDS").is_some_and(|value| value == "1");
     if options.force_guards || forced {
-        Target { wide_waves: target.wide_waves, ..plain }
+        Target { wide_waves: target.wide_waves, local_bytes: target.local_bytes, ..plain }
     } else {
         target
     }

@@ -118,7 +118,8 @@ fn target(language: Language) -> Target {
         lone_fences: is_full,
         robust_buffers: false,
         robust_textures: false,
-        rewrites_floats: matches!(language, Language::Spirv(_)),
+        rewrites_floats: false,
+        local_bytes: None,
         rations_loops: false,
         bound_loops: false,
     }

@@ -1,7 +1,7 @@
 //! Refuses a kernel that is past a limit of the device, naming the limit.
 
 use groupshared_backend::{Error, KernelOptions, Result};
-use groupshared_ir::{Module, ResourceKind};
+use groupshared_ir::{Module, ResourceKind, Space, Variable};
 use wgpu::{BindingType, BufferBindingType};
 
 use crate::context::Context;
@@ -59,7 +59,14 @@ fn check_size(context: &Context, module: &Module, usage: &Usage) -> Result<()> {
     let threads = module.threads_per_group();
     let [x, y, z] = if usage.waves { [threads, 1, 1] } else { module.group_size };
     let constants = module.resources.as_slice().iter().map(|it| u64::from(declared_rows(it)) * 16);
+    let locals = module
+        .variables
+        .as_slice()
+        .iter()
+        .filter(|it| matches!(it.space, Space::Local | Space::Static));
+    let largest_local = locals.map(Variable::size).max().unwrap_or(0);
     let needs = [
+        ("bytes in a local array", largest_local, context.target.local_bytes.unwrap_or(u64::MAX)),
         ("threads in a group", threads.into(), limits.max_compute_invocations_per_workgroup.into()),
         ("threads along x", x.into(), limits.max_compute_workgroup_size_x.into()),
         ("threads along y", y.into(), limits.max_compute_workgroup_size_y.into()),

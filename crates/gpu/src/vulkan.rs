@@ -1,6 +1,6 @@
 //! What Vulkan drivers offer that wgpu does not pass on.
 
-use ash::{ext, khr, vk};
+use ash::{ext, khr, nv, vk};
 use wgpu::hal::api::Vulkan;
 
 use crate::shader::{Language, Modes, Target};
@@ -65,6 +65,15 @@ pub(crate) fn refine(
         // wgpu enables whichever of these the device has.
         target.robust_buffers = robustness.robust_buffer_access2 == vk::TRUE;
         target.robust_textures = robustness.robust_image_access2 == vk::TRUE;
+    }
+    if raw_adapter.physical_device_capabilities().supports_extension(nv::shader_sm_builtins::NAME) {
+        let mut units = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut units);
+        // SAFETY: the call is in Vulkan 1.1, and the device has the structure's extension.
+        unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
+        // NVIDIA's driver loses the device if the arrays of all resident threads pass 4 GiB.
+        let threads = u64::from(units.shader_sm_count * units.shader_warps_per_sm) * 32;
+        target.local_bytes = (4u64 << 30).checked_div(threads);
     }
     if !device.features().contains(wgpu::Features::PASSTHROUGH_SHADERS) {
         return;

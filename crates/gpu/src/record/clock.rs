@@ -58,7 +58,10 @@ impl Recorder {
         };
         let clock = self.clock.take().map_or_else(|| Clock::new(&self.context), Ok)?;
         let (query_set, index) = (&clock.queries, clock.count);
-        if self.context.features.contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS) {
+        if self.context.features.contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES) {
+            // Ending the pass would add microseconds to what is being timed.
+            self.pass().raw.write_timestamp(query_set, index);
+        } else if self.context.features.contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS) {
             self.encoder().write_timestamp(query_set, index);
         } else {
             let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {

@@ -5,6 +5,7 @@
 
 use groupshared_ir::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::range::Range;
 use super::usage::Usage;
@@ -22,6 +23,9 @@ const FUEL_PER_VALUE: usize = 256;
 
 /// How far into a condition's `&&`, `||` and `!` to look.
 const CONDITION_DEPTH: u32 = 6;
+
+/// How many of the latest comparisons to remember.
+const MOST_ORDERS: usize = 4;
 
 /// By function, what holds of a value wherever it is used in a way that might need a guard.
 pub(crate) struct Bounds(Vec<FxHashMap<Value, Ranges>>);
@@ -109,6 +113,15 @@ struct State {
     variables: FxHashMap<Handle<Variable>, (Ranges, u32)>,
     /// Values that a condition has narrowed.
     values: FxHashMap<Value, Ranges>,
+    /// Pairs of scalars of which the first, read as unsigned, is no greater than the second.
+    orders: SmallVec<[(Origin, Origin); MOST_ORDERS]>,
+}
+
+/// Where a scalar came from. Two with one origin are equal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Value(Value),
+    Variable(Handle<Variable>, u32),
 }
 
 struct Walk<'a, 'p> {
@@ -230,8 +243,8 @@ impl Walk<'_, '_> {
         let outer = (self.breaks.take(), self.continues.take());
         let key = std::ptr::from_ref(body);
         let (mut top, mut rounds) = self.loops.remove(&key).unwrap_or_else(|| (entry.clone(), 0));
-        widen(&mut top, &entry, rounds > PATIENT_ROUNDS);
-        top.values = entry.values;
+        grow(&mut top, &entry, Range::join);
+        (top.values, top.orders) = (entry.values, entry.orders);
         loop {
             let mut state = self.fork(&top);
             // A load from before the loop says nothing of a later round.
@@ -241,7 +254,7 @@ impl Walk<'_, '_> {
             let continues = self.continues.take();
             let end = self.merge(end, continues);
             let Some(end) = self.block(continuing, end) else { break };
-            if !widen(&mut top, &end, rounds >= PATIENT_ROUNDS) {
+            if !grow(&mut top, &end, |old, new| old.widen(new, rounds >= PATIENT_ROUNDS)) {
                 break;
             }
             rounds += 1;
@@ -271,6 +284,7 @@ impl Walk<'_, '_> {
         a.values.retain(|value, ranges| {
             b.values.get(value).map(|&other| *ranges = join(*ranges, other)).is_some()
         });
+        a.orders.retain(|order| b.orders.contains(order));
         Some(a)
     }
 
@@ -320,6 +334,13 @@ impl Walk<'_, '_> {
                 pattern.map(|component| ranges[usize::from(component) % 4])
             }
             Expression::Unary(UnaryOp::CountBits, _) => [Range::up_to(32); 4],
+            Expression::Binary(BinaryOp::Subtract, a, b)
+                if state.orders.contains(&(self.origin(b), self.origin(a))) =>
+            {
+                let (a, b) = (self.get(a, state)[0], self.get(b, state)[0]);
+                [Range::binary(BinaryOp::Subtract, a, b, false)
+                    .within(0, a.max.saturating_sub(b.min)); 4]
+            }
             Expression::Binary(op, a, b) => {
                 let (a, b) = (self.get(a, state), self.get(b, state));
                 std::array::from_fn(|i| Range::binary(op, a[i], b[i], ty.scalar.is_signed()))
@@ -391,12 +412,25 @@ impl Walk<'_, '_> {
                     _ => return,
                 };
                 let (below, above) = (self.get(low, state)[0], self.get(high, state)[0]);
-                let (below, above) =
-                    Range::ordered(below, above, strict, self.ty(a).scalar.is_signed());
+                let signed = self.ty(a).scalar.is_signed();
+                if !signed || below.is_natural() {
+                    state.orders.truncate(MOST_ORDERS - 1);
+                    state.orders.insert(0, (self.origin(low), self.origin(high)));
+                }
+                let (below, above) = Range::ordered(below, above, strict, signed);
                 self.narrow(low, below, state);
                 self.narrow(high, above, state);
             }
             _ => {}
+        }
+    }
+
+    fn origin(&self, value: Value) -> Origin {
+        match (&self.function.values[value].expression, self.loaded[value.index()]) {
+            (&Expression::Load(Place { variable, component: None, .. }), stamp @ 1..) => {
+                Origin::Variable(variable, stamp)
+            }
+            _ => Origin::Value(value),
         }
     }
 
@@ -480,12 +514,63 @@ fn join_list(known: &mut Option<Vec<Ranges>>, new: Vec<Ranges>) {
 }
 
 /// Grows the variables of `top` to cover those of `other`, and says whether any changed.
-fn widen(top: &mut State, other: &State, eagerly: bool) -> bool {
+fn grow(top: &mut State, other: &State, cover: impl Fn(Range, Range) -> Range) -> bool {
     let mut changed = false;
     for (variable, (ranges, _)) in &mut top.variables {
         let new = other.variables.get(variable).map_or(ANY, |known| known.0);
-        let widened = std::array::from_fn(|i| ranges[i].widen(new[i], eagerly));
-        changed |= std::mem::replace(ranges, widened) != widened;
+        let grown = std::array::from_fn(|i| cover(ranges[i], new[i]));
+        changed |= std::mem::replace(ranges, grown) != grown;
     }
     changed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The greatest index that is found for the store to `s`. `t` is below 64 and `n` is unknown.
+    fn greatest_index(body: &str) -> u32 {
+        let text = format!(
+            "groupshared uint s[64]; RWStructuredBuffer<uint> Out; uint n;
+            [numthreads(64, 1, 1)] void main(uint t : SV_GroupIndex) {{ {body} Out[0] = s[0]; }}"
+        );
+        let module = groupshared_hlsl::compile_text(&text).unwrap();
+        let bounds = Bounds::of(&module, &Usage::of(&module), 1);
+        let mut found = None;
+        for (handle, function) in module.functions.iter() {
+            walk(&function.body, &mut |statement| {
+                if let StatementKind::Store { place, .. } = &statement.kind
+                    && let Some(&index) = place.indices.first()
+                {
+                    found = Some(bounds.get(handle, index)[0].max);
+                }
+            });
+        }
+        found.unwrap()
+    }
+
+    #[test]
+    fn loops_and_conditions_bound_indices() {
+        for (body, greatest) in [
+            ("for (int y = 0; y < 3; ++y) for (int x = 0; x < 5; ++x) s[y * 5 + x] = 1;", 14),
+            ("for (uint i = 0; i < 32; i += 8) s[i + t % 8] = 1;", 31),
+            ("for (uint d = 1; d < 64; d *= 2) if (t >= d) s[t - d] = 1;", 63),
+            ("int i = n; if (i >= 0 && i < 10) s[i] = 1;", 9),
+        ] {
+            assert_eq!(greatest_index(body), greatest, "{body}");
+        }
+    }
+
+    #[test]
+    fn stale_and_signed_tests_prove_nothing() {
+        for body in [
+            "int i = n; if (i < 10) s[i] = 1;",
+            "uint i = n; bool small = i < 10; i += 64; if (small) s[i] = 1;",
+            "uint d = n; if (t >= d) { d *= 2; s[t - d] = 1; }",
+            "uint d = 1; if (t >= d) for (uint i = 0; i < n; ++i) s[t - d++] = 1;",
+            "uint i = 0; do s[i] = 1; while (i++ < 64);",
+        ] {
+            assert!(greatest_index(body) >= 64, "{body}");
+        }
+    }
 }

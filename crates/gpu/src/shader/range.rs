@@ -48,7 +48,8 @@ impl Range {
 
     /// The part from `min` to `max`. If there is none, the code is dead and anything will do.
     pub fn within(self, min: u32, max: u32) -> Self {
-        let (min, max) = (self.min.max(min), self.max.min(max));
+        let aligned = u32::MAX.checked_shl(self.zeros).unwrap_or(0);
+        let (min, max) = (self.min.max(min), self.max.min(max) & aligned);
         if min <= max { Self { min, max, ..self } } else { self }
     }
 

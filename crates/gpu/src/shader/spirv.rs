@@ -132,10 +132,9 @@ impl Survey {
                 }
                 (Op::TypeFloat, &[_, width]) => survey.float_widths.push(width),
                 (Op::Function, [_, id, ..]) => is_precise = precise_functions.contains(id),
-                (
-                    Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FConvert | Op::ExtInst,
-                    &[_, id, ..],
-                ) if is_precise => {
+                (Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::ExtInst, &[_, id, ..])
+                    if is_precise =>
+                {
                     survey.decorations.push([id, Decoration::NoContraction as u32]);
                 }
                 (Op::LoopMerge, _) => survey.loops += 1,

@@ -19,10 +19,12 @@ pub(crate) struct Target {
     /// The same for textures, mips included.
     pub robust_textures: bool,
     /// Whether the driver may drop a rounding to 16 bits, or multiply out a power of a negative
-    /// number, unless it is told to be precise. Mesa does both.
+    /// number, unless it is kept from doing so. NVIDIA does the first and Mesa both.
     pub rewrites_floats: bool,
     /// Whether the driver may end loops early, after 65535 iterations of all of a thread's.
     pub rations_loops: bool,
+    /// The most bytes that a thread's arrays can have, where that is known.
+    pub local_bytes: Option<u64>,
     /// Whether to make every loop finite, so that an endless one is not undefined behaviour.
     pub bound_loops: bool,
 }

@@ -66,6 +66,25 @@ fn wild_indices_stay_in_their_variable() {
 }
 
 #[test]
+fn arrays_are_cleared_and_copied_whatever_their_size() {
+    if !have(|features| features.int16) {
+        return;
+    }
+    for (ty, length) in [("uint", 5), ("uint", 100), ("int16_t", 15)] {
+        let text = format!(
+            "struct S {{ {ty} a[{length}]; }}; static S kept;
+            S Step(S s, uint x) {{ S fresh; fresh.a[x % {length}] = s.a[x / 8 % {length}] + kept.a[1] - x; return fresh; }}
+            [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) {{
+                S s;
+                for (uint n = 0; n < 4; ++n) {{ s = Step(s, In[i + n]); kept.a[n] += s.a[In[i + n] % {length}]; }}
+                for (uint k = 0; k < {length}; ++k) Out[i] += (int)s.a[k] * 3 + (int)kept.a[k];
+            }}"
+        );
+        check(ty, &text);
+    }
+}
+
+#[test]
 fn control_flow_keeps_its_meaning() {
     check(
         "control flow",

@@ -14,7 +14,6 @@ use crate::shader::target::Language;
 pub(super) enum Rounded {
     Binary(Op),
     Fma,
-    ToHalf,
 }
 
 impl Lowering<'_> {
@@ -128,15 +127,13 @@ impl Lowering<'_> {
         match operation {
             Rounded::Binary(op) => self.op(op, operands[0], operands[1]),
             Rounded::Fma => self.math(Math::Fma, operands),
-            Rounded::ToHalf => self.cast(operands[0], Scalar::F16),
         }
     }
 
     /// An operation that the driver can neither fuse nor reassociate with its neighbours.
-    pub(super) fn precisely(&mut self, operation: Rounded, operands: &[Val]) -> Val {
+    fn precisely(&mut self, operation: Rounded, operands: &[Val]) -> Val {
         let ty = operands[0].ty;
         if !self.target.is_spirv() {
-            // No compiler sees through an `or` with a zero that it reads from memory.
             let operands: Vals = operands.iter().map(|&operand| self.obscure(operand)).collect();
             let result = self.rounded(operation, &operands);
             return self.obscure(result);
@@ -148,13 +145,11 @@ impl Lowering<'_> {
         let expr = self.declare(E::CallResult(function));
         let arguments = operands.iter().map(|operand| operand.expr).collect();
         self.push(S::Call { function, arguments, result: Some(expr) });
-        Val {
-            expr,
-            ty: if operation == Rounded::ToHalf { ty.with_scalar(Scalar::F16) } else { ty },
-        }
+        Val { expr, ty }
     }
 
-    fn obscure(&mut self, value: Val) -> Val {
+    /// No compiler sees through an `or` with a zero that it reads from memory.
+    pub(super) fn obscure(&mut self, value: Val) -> Val {
         let row = self.parameter_row(0);
         let zero = self.component(row, 3);
         let mut words = self.disassemble(value);
@@ -216,8 +211,8 @@ impl Lowering<'_> {
             _ => 0x3fef_ffff_ffff_ffff,
         };
         let fraction = self.math(Math::Fract, &[value]);
-        let below_one = self.filled(value.ty, below_one);
-        let reached_one = self.op(Op::Greater, fraction, below_one);
+        let (below_one, one) = (self.filled(value.ty, below_one), self.float(value.ty, 1.0));
+        let reached_one = self.op(Op::Equal, fraction, one);
         self.select(reached_one, below_one, fraction)
     }
 

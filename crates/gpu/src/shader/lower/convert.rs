@@ -4,7 +4,6 @@ use groupshared_ir::{Scalar, Type};
 use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math};
 
 use super::Lowering;
-use super::arithmetic::Rounded;
 use super::builder::{Val, Vals, integer, naga_scalar};
 use crate::shader::target::Language;
 
@@ -25,13 +24,14 @@ impl Lowering<'_> {
             self.bitcast(resized, to)
         } else if to == Scalar::F16 && from.is_float() && from != to && self.target.rewrites_floats
         {
-            self.precisely(Rounded::ToHalf, &[value])
+            let half = self.cast(value, to);
+            self.obscure(half)
         } else {
             self.cast(value, to)
         }
     }
 
-    pub(super) fn cast(&mut self, value: Val, to: Scalar) -> Val {
+    fn cast(&mut self, value: Val, to: Scalar) -> Val {
         if value.ty.scalar == to {
             return value;
         }

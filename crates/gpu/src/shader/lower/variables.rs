@@ -2,7 +2,7 @@
 //!
 //! An array of any rank is one flat array, so one clamp keeps an index inside it.
 
-use groupshared_ir::{AtomicOp, Bits, Handle, Place, Space, Type, Variable};
+use groupshared_ir::{AtomicOp, Bits, Handle, Place, Scalar, Space, Type, Variable};
 use naga::{AddressSpace, BinaryOperator as Op, Expression as E, Span, Statement as S};
 
 use super::Lowering;
@@ -127,12 +127,12 @@ impl Lowering<'_> {
             .map(|part| Val { expr: self.read(home, part), ty: part_ty })
             .collect();
         let value = self.compose(&parts);
-        self.bitcast(value, ty.scalar)
+        self.retype(value, ty.scalar)
     }
 
     pub(super) fn store_variable(&mut self, place: &Place, value: Val) {
         let (home, parts) = self.locate(place);
-        let value = self.bitcast(value, home.item.scalar);
+        let value = self.retype(value, home.item.scalar);
         if let [pointer] = parts[..] {
             return self.store(pointer, value);
         }
@@ -144,6 +144,14 @@ impl Lowering<'_> {
     pub(super) fn variable_atomic(&mut self, place: &Place, op: AtomicOp, value: Val) -> Val {
         let (home, parts) = self.locate(place);
         self.atomic(Cell { pointer: parts[0], scalar: home.item.scalar }, op, value)
+    }
+
+    /// Between a variable's type and that in which it is kept.
+    fn retype(&mut self, value: Val, to: Scalar) -> Val {
+        match value.ty.scalar.size() == to.size() {
+            true => self.bitcast(value, to),
+            false => self.convert(value, to),
+        }
     }
 
     fn root(&mut self, home: Home) -> Expr {
@@ -226,6 +234,11 @@ impl Lowering<'_> {
         if variable.space == Space::GroupShared && item.components > 1 && split {
             items = Some(items.unwrap_or(1) * u32::from(item.components));
             item.components = 1;
+        }
+        // Registers are 32 bits wide anyway, and NVIDIA's compiler can crash on these.
+        let is_narrow = matches!(item.scalar, Scalar::I16 | Scalar::U16);
+        if is_narrow && items.is_some() && variable.space != Space::GroupShared {
+            item.scalar = integer(4, item.scalar.is_signed());
         }
         let item_handle = if used.atomic {
             item.scalar = integer(item.scalar.size(), item.scalar.is_signed());
