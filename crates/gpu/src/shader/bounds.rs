@@ -554,7 +554,7 @@ mod tests {
         for (body, greatest) in [
             ("for (int y = 0; y < 3; ++y) for (int x = 0; x < 5; ++x) s[y * 5 + x] = 1;", 14),
             ("for (uint i = 0; i < 32; i += 8) s[i + t % 8] = 1;", 31),
-            ("for (uint d = 1; d < 64; d *= 2) if (t >= d) s[t - d] = 1;", 63),
+            ("for (uint d = 1; d < 64; d *= 2) if (t >= d) s[t - d] = 1;", 62),
             ("int i = n; if (i >= 0 && i < 10) s[i] = 1;", 9),
         ] {
             assert_eq!(greatest_index(body), greatest, "{body}");
