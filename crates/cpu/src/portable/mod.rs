@@ -5,6 +5,7 @@
 mod arithmetic;
 mod memory;
 
+use cranelift_codegen::CodegenError;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -21,12 +22,15 @@ use crate::code::{Details, MachineCode};
 use crate::vector::{self, Class, End, Instruction, IntCondition, Op, Reg, Test};
 
 const LANES: u8 = 4;
+/// Beyond this many instructions, Cranelift's better register allocator takes seconds.
+const LARGE_FUNCTION: usize = 30_000;
 
 pub(crate) fn generate(
     source: &vector::Function,
     details: Option<&mut Details>,
 ) -> Result<MachineCode> {
-    let isa = host()?;
+    let size: usize = source.blocks.iter().map(|block| block.instructions.len()).sum();
+    let isa = host(size > LARGE_FUNCTION)?;
     let convention = match cfg!(target_arch = "x86_64") {
         true => CallConv::SystemV,
         false => isa.default_call_conv(),
@@ -39,7 +43,12 @@ pub(crate) fn generate(
     let mut context = cranelift_codegen::Context::for_function(function);
     context.set_disasm(details.is_some());
     let compiled = context.compile(&*isa, &mut ControlPlane::default());
-    let compiled = compiled.map_err(|error| failure(format_args!("{:?}", error.inner)))?;
+    let compiled = compiled.map_err(|error| match error.inner {
+        CodegenError::CodeTooLarge | CodegenError::ImplLimitExceeded => {
+            Error::Unsupported("the kernel is too large for the portable code generator".into())
+        }
+        other => failure(format_args!("{other:?}")),
+    })?;
     if !compiled.buffer.relocs().is_empty() {
         return Err(failure("the code calls a library function"));
     }
@@ -52,10 +61,12 @@ pub(crate) fn generate(
     Ok(MachineCode { instruction_bytes: bytes.len(), bytes, frame_bytes: 0 })
 }
 
-fn host() -> Result<OwnedTargetIsa> {
+fn host(is_large: bool) -> Result<OwnedTargetIsa> {
     let mut flags = settings::builder();
     for (name, value) in [
+        // The vectoriser has optimised already.
         ("opt_level", "none"),
+        ("regalloc_algorithm", if is_large { "single_pass" } else { "backtracking" }),
         // It would take a load that polls what another core writes for a repeat of an earlier one.
         ("enable_alias_analysis", "false"),
         ("enable_verifier", if cfg!(test) { "true" } else { "false" }),

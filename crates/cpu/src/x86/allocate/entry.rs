@@ -171,7 +171,8 @@ impl Allocator<'_> {
                 }
             }
             let carried = || parameters.iter().filter(|(value, _)| in_bank(&value));
-            let excess = own.saturating_sub(registers);
+            // The peak is seldom at the head, and eviction deals with the rest where it is.
+            let excess = own.saturating_sub(registers) / 2;
             placed.extend(carried().take(carried().count().saturating_sub(excess)));
         }
         self.place_parameters(leader, placed);

@@ -17,7 +17,7 @@ use self::flow::Position;
 use self::liveness::Liveness;
 pub(super) use self::slots::Slots;
 use super::mir::{Address, Bank, End, Function, Inst, Register, Rm, Value};
-use super::opcode::{COMMUTES, FUSED, REGISTER_ONLY};
+use super::opcode::{COMMUTES, FUSED, KMOVW, REGISTER_ONLY, VMOVAPS};
 
 /// A value at home is loaded, rather than read there, if it is used again within this many
 /// instructions. A constant stays in its register for as long.
@@ -224,6 +224,11 @@ impl Allocator<'_> {
     fn instruction(&mut self, mut inst: Inst) {
         self.commute(&mut inst);
         self.locked = 0;
+        let is_copy = matches!(inst, Inst { opcode: VMOVAPS | KMOVW, mask: None, .. });
+        if let (true, Rm::Register(source)) = (is_copy, inst.rm) {
+            // Tying the source copies it only if it is still needed.
+            (inst.tied, inst.rm) = (Some(source), Rm::None);
+        }
         inst.for_each_use(|value| self.locked |= self.register(value).map_or(0, Register::bit));
         let first = inst.first.map(|value| self.load(value));
         let mask = inst.mask.map(|value| self.load(value));
@@ -257,6 +262,9 @@ impl Allocator<'_> {
             }
             register
         });
+        if is_copy {
+            return;
+        }
         let Inst { opcode, length, immediate, .. } = inst;
         self.steps.push(Step::Inst(Inst {
             opcode,

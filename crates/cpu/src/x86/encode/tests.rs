@@ -27,6 +27,7 @@ fn mnemonic(decoded: &Instruction) -> String {
     match name.as_str() {
         "VPANDD" | "VPANDND" | "VPORD" | "VPXORD" => name[..name.len() - 1].into(),
         "VINSERTF128" | "VEXTRACTF128" => name.replace("128", "32X4"),
+        "PREFETCHT0" => "PREFETCH".into(),
         _ => name,
     }
 }
@@ -46,7 +47,8 @@ fn every_opcode_decodes_to_its_name_and_address() {
         let mut forms = 0;
         for (rm, length) in addresses.into_iter().flat_map(|rm| [16, 32, 64].map(|it| (rm, it))) {
             // The register forms of these opcodes are other instructions.
-            if matches!(rm, Rm::Register(_)) && name.starts_with("VMOVHPS") {
+            if matches!(rm, Rm::Register(_)) && matches!(opcode, VMOVHPS | VMOVHPS_STORE | PREFETCH)
+            {
                 continue;
             }
             let Some(decoded) = shapes(opcode, length, rm).find_map(|inst| decode(&inst)) else {

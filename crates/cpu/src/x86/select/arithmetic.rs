@@ -160,13 +160,15 @@ impl Selector<'_> {
         let error = self.fma(true, root, estimate, one);
         // At zero and infinity the error is NaN, and any positive number keeps the estimate.
         let error = self.binary(VMINPS, error, one);
-        let mut factor = self.code.splat(HALF);
-        if !self.avx512 {
+        let half = self.code.splat(HALF);
+        let (factor, series) = if self.avx512 {
+            (half, error)
+        } else {
             let three_eighths = self.code.splat(0.375f32.to_bits());
-            factor = self.fma(false, error, three_eighths, factor);
-        }
+            (error, self.fma(false, error, three_eighths, half))
+        };
         let scaled = self.binary(VMULPS, estimate, factor);
-        self.fma(false, scaled, error, estimate)
+        self.fma(false, scaled, series, estimate)
     }
 
     /// The instruction gives `i32::MIN` for NaN and for whatever is out of range.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::x86::mir::{Bank, Block, Condition, Constant, End, Function, Inst, Value};
+use crate::x86::opcode::PREFETCH;
 
 /// A block that may not have begun yet.
 #[derive(Clone, Copy)]
@@ -100,7 +101,7 @@ impl Builder {
         let length = if inst.length == 0 { self.function.vector_bytes } else { inst.length };
         self.function.instructions.push(inst.length(length));
         self.block().instructions.end += 1;
-        if inst.has_effect() && inst.touches_memory() {
+        if inst.has_effect() && inst.touches_memory() && inst.opcode != PREFETCH {
             self.unwritten_since = self.function.instructions.len();
         }
     }

@@ -238,7 +238,9 @@ impl Selector<'_> {
 
     /// An instruction that leaves `off` in the lanes that are off, if AVX-512 has one.
     fn under_mask(&self, mask: Value, inst: Inst, off: Value) -> Option<Inst> {
-        let is_load = inst.opcode == VMOVUPS || inst.opcode == VBROADCASTSS;
+        // A plain load stays one, for the sake of the prefetcher.
+        let is_load =
+            inst.opcode == VBROADCASTSS || (inst.opcode == VMOVUPS && inst.mask.is_some());
         if !(inst.opcode.has(WORDWISE) || is_load) || inst.opcode == VBLENDMPS {
             return None;
         }

@@ -21,12 +21,14 @@ impl Selector<'_> {
             }
             let opcode = if size == Size::Byte { VPMOVZXBD } else { VPMOVZXWD };
             let address = self.address(pointers[0], displacement);
+            self.announce(address, mask);
             return self.code.vector(Inst::unary(opcode, address).masked(mask));
         }
         let bytes = self.part_bytes(pointers);
         let mut vector = None;
         for (&pointer, index) in pointers.iter().zip(0..) {
             let address = self.address(pointer, displacement);
+            self.announce(address, mask);
             let part = match mask.map(|mask| self.mask_part(mask, bytes, index)) {
                 None => Rm::Memory(address),
                 Some(mask) => {
@@ -40,6 +42,13 @@ impl Selector<'_> {
             vector = Some(self.append(vector, bytes, index, part));
         }
         vector.expect("a load has a pointer")
+    }
+
+    /// Zen's prefetcher learns nothing from masked loads, which halves the speed of a stream.
+    fn announce(&mut self, address: Address, mask: Option<Value>) {
+        if mask.is_some() && address.base != Value::SCRATCH && !self.code.is_cold() {
+            self.code.effect(Inst::unary(PREFETCH, address));
+        }
     }
 
     pub(super) fn store(

@@ -106,6 +106,8 @@ impl Selector<'_> {
         if factor != 1 {
             index = self.code.general(if factor.is_power_of_two() {
                 Inst::new(SHL.with(WIDE)).tied(index).byte(factor.ilog2() as u8)
+            } else if let 3 | 5 | 9 = factor {
+                Inst::unary(LEA, Address::new(index, 0).indexed(index, factor as u8 - 1))
             } else {
                 Inst::unary(IMUL_IMMEDIATE.with(WIDE), index).word(factor)
             });
