@@ -1,5 +1,5 @@
-// A progressive path tracer. Each frame adds one path to every pixel, so the picture sharpens for as
-// long as the camera stays still. In `groupshared view`, drag to orbit.
+// A progressive path tracer. Each frame adds one path to every pixel, so the picture sharpens for
+// as long as the camera stays still. In `groupshared view`, drag to orbit.
 
 #include "common.hlsli"
 
@@ -76,6 +76,11 @@ float3 ThroughGlass(float3 direction, float3 normal, inout uint seed)
     return isReflected || all(bent == 0.0) ? reflect(direction, normal) : bent;
 }
 
+float3 Sky(float3 direction)
+{
+    return lerp(float3(0.9, 0.8, 0.7), float3(0.15, 0.3, 0.7), sqrt(abs(direction.y)));
+}
+
 float3 Radiance(float3 origin, float3 direction, inout uint seed)
 {
     float3 light = 0.0;
@@ -84,7 +89,7 @@ float3 Radiance(float3 origin, float3 direction, inout uint seed)
     {
         Hit hit;
         if (!Trace(origin, direction, hit))
-            return light + weight * lerp(float3(0.9, 0.8, 0.7), float3(0.15, 0.3, 0.7), sqrt(abs(direction.y)));
+            return light + weight * Sky(direction);
 
         origin += hit.depth * direction;
         weight *= hit.colour;

@@ -4,7 +4,6 @@ use groupshared::{Diagnostic, Finding, Label, Severity};
 use serde_json::{Value, json};
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
-    let label = |Label { file, line, column, caption, .. }| json!({ "file": file, "line": line, "column": column, "caption": caption });
     let first = diagnostic.labels().next();
     json!({
         "severity": if diagnostic.severity() == Severity::Warning { "warning" } else { "error" },
@@ -15,6 +14,10 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
         "labels": diagnostic.labels().map(label).collect::<Value>(),
         "notes": diagnostic.notes(),
     })
+}
+
+fn label(Label { file, line, column, caption, .. }: Label<'_>) -> Value {
+    json!({ "file": file, "line": line, "column": column, "caption": caption })
 }
 
 pub fn finding(finding: &Finding) -> Value {

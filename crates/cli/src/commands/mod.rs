@@ -1,4 +1,4 @@
-//! The commands that need no module of their own beside this.
+//! The commands other than `test` and `view`, and what they all share.
 
 mod check;
 mod compile;

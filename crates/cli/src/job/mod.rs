@@ -19,7 +19,7 @@ pub use sampler::parse_sampler;
 pub use source::{Exception, Source, SourceKind};
 
 use crate::data::{Kind, Number};
-use crate::error::Place;
+use crate::error::{Error, Place};
 
 #[derive(Clone, Debug, Default)]
 pub struct Job {
@@ -58,6 +58,14 @@ impl Job {
         self.setup.iter().chain(&self.passes).for_each(|pass| visit(pass, &mut all));
         all
     }
+
+    /// Every dispatch in order, with its place.
+    pub fn dispatches(&self) -> impl Iterator<Item = (&Place, &Dispatch)> {
+        self.all_passes().into_iter().filter_map(|pass| match &pass.action {
+            Action::Dispatch(dispatch) => Some((&pass.place, dispatch)),
+            _ => None,
+        })
+    }
 }
 
 /// A name, with the place that gave it.
@@ -65,6 +73,12 @@ impl Job {
 pub struct Name {
     pub text: String,
     pub place: Place,
+}
+
+impl Name {
+    pub fn error(&self, message: impl fmt::Display) -> Error {
+        self.place.error(message)
+    }
 }
 
 impl From<&str> for Name {

@@ -2,8 +2,10 @@
 
 mod frame;
 mod memory;
+mod mistakes;
 mod programs;
 mod resources;
+mod variables;
 mod wiring;
 
 use std::ops::Range;
@@ -15,8 +17,8 @@ pub use frame::{Camera, Frame};
 pub use memory::{Memory, Object};
 pub use programs::{Programs, open_shader};
 use resources::Scope;
+pub use variables::{declares_constant, is_named};
 use wiring::{Bound, Wiring};
-pub use wiring::{declares_constant, is_named};
 
 use crate::data::{Contents, Element, Number};
 use crate::error::{Context, Result, fail};
@@ -47,6 +49,8 @@ impl Session {
     /// Makes the resources and runs the job's setup.
     pub fn new(job: Rc<Job>, programs: &Programs, device: &Device) -> Result<Self> {
         let wiring = Wiring::new(&job, programs)?;
+        mistakes::refuse_unused(&job, programs, &wiring)?;
+        mistakes::refuse_unbound(&job, programs, &wiring)?;
         let kernels: Vec<_> = programs.iter().map(|p| device.load(p)).collect::<Result<_, _>>()?;
         let memories = resources::create_all(&job, &wiring, device)?;
         let passes =
@@ -84,7 +88,7 @@ impl Session {
 
     pub fn memory(&self, name: &Name) -> Result<&Memory> {
         let memory = self.memories[self.job.find_resource(name)?].as_ref();
-        memory.ok_or_else(|| name.place.error(format!("`{name}` is null, and has no contents")))
+        memory.ok_or_else(|| name.error(format!("`{name}` is null, and has no contents")))
     }
 
     /// Of an append buffer, only what was appended.
@@ -263,7 +267,8 @@ impl Session {
             Scope { job, memories: &self.memories, shown, frame, indices: indices.unwrap_or(&[]) };
         // One constant may be part of another, so all are set again if any can change.
         let is_varying = wires.constants.iter().any(|constant| !constant.value.names().is_empty());
-        if if is_varying { indices.is_some() } else { is_new } {
+        let is_due = if is_varying { indices.is_some() } else { is_new };
+        if is_due {
             for constant in &wires.constants {
                 let numbers = constant.value.evaluate(&|name| scope.lookup(name))?;
                 set_constant(pass, &constant.name.text, &numbers).at(&constant.name.place)?;
@@ -288,7 +293,7 @@ impl Session {
 fn in_our_words(error: groupshared::Error) -> String {
     let advice = [
         ("a sampler made `with_comparison`", "a comparison, as in `linear,clamp,less_equal`"),
-        ("bind a view made `with_format`", "choose a format, or in a job bind a `view`,"),
+        ("bind a view made `with_format`", "give it a format, or in a job a `view`,"),
     ];
     advice.iter().fold(error.to_string(), |text, (theirs, ours)| text.replace(theirs, ours))
 }

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use groupshared::{Diagnostic, Program, Shader};
 
-use crate::error::{Context, Place, Result};
-use crate::job::{Action, Code, Job, Language, ShaderText};
+use crate::error::{Context, Place, Result, fail};
+use crate::job::{Code, Job, Language, ShaderText};
 
 pub struct Programs {
     compiled: Vec<(Code, Program)>,
@@ -17,10 +17,7 @@ impl Programs {
     /// Adds every file that it reads to `files`, even if it fails.
     pub fn compile(job: &Job, files: &mut Vec<PathBuf>) -> Result<Self> {
         let start = Instant::now();
-        let dispatches = job.all_passes().into_iter().filter_map(|pass| match &pass.action {
-            Action::Dispatch(dispatch) => Some((dispatch.code.or(&job.code), pass.place.clone())),
-            _ => None,
-        });
+        let dispatches = job.dispatches().map(|(at, pass)| (pass.code.or(&job.code), at.clone()));
         let mut wanted: Vec<_> = dispatches.collect();
         if wanted.is_empty() && job.code.shader.is_some() {
             wanted.push((job.code.clone(), Place::default()));
@@ -48,6 +45,10 @@ impl Programs {
         self.compiled.iter().map(|(_, program)| program)
     }
 
+    pub(super) fn get(&self, position: usize) -> &Program {
+        &self.compiled[position].1
+    }
+
     /// The position in [`Self::iter`] of what a dispatch of the job runs.
     pub(super) fn position(&self, code: &Code) -> usize {
         self.compiled.iter().position(|(other, _)| other == code).expect("every pass was compiled")
@@ -65,7 +66,7 @@ pub fn open_shader(code: &Code, language: &Language) -> Result<Shader> {
     let mut shader = match &code.shader {
         Some(ShaderText::File(path)) => Shader::from_file(path)?,
         Some(ShaderText::Inline(path, text)) => Shader::from_source(path, text),
-        None => crate::error::fail!("this dispatch has no shader; add `shader = \"FILE\"`"),
+        None => fail!("this dispatch has no shader; add `shader = \"FILE\"`"),
     };
     let defines = [&code.defines[..], &language.defines[..]].concat();
     for (index, (name, value)) in defines.iter().enumerate() {

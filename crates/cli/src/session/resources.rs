@@ -4,7 +4,8 @@ use groupshared::Device;
 
 use super::frame::Frame;
 use super::memory::{Memory, Object};
-use super::wiring::{Role, Wiring, head};
+use super::variables::head;
+use super::wiring::{Role, Wiring};
 use crate::data::{Declared, Dimension, Extent, Number, Target};
 use crate::error::{Context, Error, Result, fail, suggestion};
 use crate::job::{Job, Lookup, Mips, Origin, Resource, Span, Storage, View};
@@ -89,7 +90,7 @@ pub fn create_all(job: &Job, wiring: &Wiring, device: &Device) -> Result<Vec<Opt
         let is_ready = |needs: &[usize]| pending.iter().all(|(other, _)| !needs.contains(other));
         let Some(next) = pending.iter().position(|(_, needs)| is_ready(needs)) else {
             let name = &job.resources[first].name;
-            return Err(name.place.error(format!("the size of `{name}` depends on itself")));
+            return Err(name.error(format!("the size of `{name}` depends on itself")));
         };
         let (index, _) = pending.remove(next);
         let resource = &job.resources[index];

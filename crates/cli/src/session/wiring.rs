@@ -1,13 +1,14 @@
 //! Which resource goes to which variable, and what that makes of each resource.
 
+use groupshared::Sampler;
 use groupshared::reflect::{self, Access, ResourceKind};
-use groupshared::{Program, Sampler};
 
 use super::Programs;
 use super::frame::Frame;
+use super::variables::{constant_members, declares_constant, head, is_named, variables};
 use crate::data::{Declared, Dimension};
 use crate::error::{Context, Result, suggestion};
-use crate::job::{Action, Constant, Dispatch, Formula, Grid, Job, Name, Origin};
+use crate::job::{Action, Constant, Dispatch, Grid, Job, Name, Origin};
 
 /// The names of a job, resolved against its shaders.
 pub struct Wiring {
@@ -45,7 +46,9 @@ pub struct Role {
     pub is_appended: bool,
     /// Whether the first thing done with it is to consume from it.
     pub is_consumed: bool,
-    is_used: bool,
+    pub is_used: bool,
+    /// Whether `declared` is from a variable that an entry point reaches.
+    is_reached: bool,
 }
 
 impl Job {
@@ -56,7 +59,7 @@ impl Job {
             if !name.place.is_in_job() && !hint.contains("mean") {
                 hint = format!("; make it with `--new {name}=SIZE` or `--in {name}=FILE`");
             }
-            name.place.error(format!("there is no resource named `{name}`{hint}"))
+            name.error(format!("there is no resource named `{name}`{hint}"))
         })
     }
 
@@ -99,31 +102,29 @@ impl Wiring {
                 links.push((job.find_resource(&view.of)?, index, Link::View { is_sliced }));
             }
         }
-        // Each round carries what is known one link further.
         links.sort_unstable();
         links.dedup();
+        // Each round carries what is known one link further.
         for _ in 0..links.len() {
             links.iter().for_each(|&(a, b, link)| wiring.share_roles(a, b, link));
         }
         if let Some(name) = &job.show {
             wiring.shown = Some(job.find_resource(name)?);
         }
-        wiring.refuse_unused(job, programs)?;
-        wiring.refuse_unbound(job, programs)?;
         Ok(wiring)
     }
 
     fn add_dispatch(&mut self, job: &Job, programs: &Programs, dispatch: &Dispatch) -> Result<()> {
         let position = programs.position(&dispatch.code.or(&job.code));
-        let program = programs.iter().nth(position).expect("it was just found");
+        let program = programs.get(position);
         let mut bindings: Vec<(Name, Bound)> = Vec::new();
         for (variable, name) in &dispatch.bind {
             if variables(program, &variable.text).next().is_none() {
                 let hint =
                     suggestion(&variable.text, program.resources().iter().map(|r| r.name.as_str()));
-                return Err(variable
-                    .place
-                    .error(format!("the shader has no resource named `{variable}`{hint}")));
+                return Err(
+                    variable.error(format!("the shader has no resource named `{variable}`{hint}"))
+                );
             }
             let bound = match job.samplers.iter().find(|(other, _)| other.text == name.text) {
                 Some((_, sampler)) => Bound::Sampler(*sampler),
@@ -146,9 +147,7 @@ impl Wiring {
             let is_same = |other: &Name| variables(program, &other.text).next() == Some(variable);
             if let Some((other, _)) = bindings[..position].iter().find(|(other, _)| is_same(other))
             {
-                return Err(name
-                    .place
-                    .error(format!("`{other}` and `{name}` are the same variable")));
+                return Err(name.error(format!("`{other}` and `{name}` are the same variable")));
             }
             if let Bound::Resource(index) = *bound {
                 self.roles[index].is_used = true;
@@ -176,7 +175,8 @@ impl Wiring {
             ResourceKind::Structured { access, .. } => access,
             _ => Access::Indexed,
         };
-        if role.declared.is_none() {
+        if role.declared.is_none() || variable.used && !role.is_reached {
+            role.is_reached = variable.used;
             role.declared = Some(Declared::of(variable)?);
             role.is_constants = matches!(variable.kind, ResourceKind::Constants { .. });
         }
@@ -218,85 +218,6 @@ impl Wiring {
             to.is_appended |= from.is_appended && link == Link::Swap;
         }
     }
-
-    /// What nothing uses is most likely a typo.
-    fn refuse_unused(&self, job: &Job, programs: &Programs) -> Result<()> {
-        let formulas = formulas(job);
-        let mentioned: Vec<_> = formulas.iter().flat_map(|formula| formula.names()).collect();
-        let declared = || programs.iter().flat_map(Program::resources).map(|r| r.name.as_str());
-        let members = || programs.iter().flat_map(constant_members).map(|m| m.name.as_str());
-        let is_measured =
-            |index| mentioned.iter().any(|n| job.resource_in(n).is_some_and(|r| r.0 == index));
-        let resources = job.resources.iter().enumerate();
-        let resources = resources.filter(|(i, _)| !self.roles[*i].is_used && !is_measured(*i));
-        let samplers = job.samplers.iter().map(|(name, _)| name).filter(|name| {
-            let is_bound = |pass: &&crate::job::Pass| matches!(&pass.action, Action::Dispatch(d) if d.bind.iter().any(|b| b.1.text == name.text));
-            !job.all_passes().iter().any(is_bound)
-        });
-        for name in resources.map(|(_, resource)| &resource.name).chain(samplers) {
-            if programs.iter().all(|program| variables(program, &name.text).next().is_none()) {
-                let hint = match () {
-                    () if members().any(|member| member == name.text) => {
-                        "; it is a constant, so use `--set` or `[constants]`".into()
-                    }
-                    () if declared().any(|other| other == format!("{name}[0]")) => {
-                        format!("; it is an array, so name each element, as in `{name}[0]`")
-                    }
-                    () => suggestion(&name.text, declared().filter(|name| *name != "$Globals")),
-                };
-                return Err(name
-                    .place
-                    .error(format!("the shader has no resource named `{name}`{hint}")));
-            }
-        }
-        for Constant { name, .. } in &job.constants {
-            let is_declared = programs.iter().any(|program| declares_constant(program, &name.text));
-            if !is_declared && !mentioned.iter().any(|other| head(other) == head(&name.text)) {
-                let hint = match declared().any(|other| other == name.text) {
-                    true => "; it is a resource, so use `--in`, `--new` or `[resources]`".into(),
-                    false => suggestion(head(&name.text), members()),
-                };
-                return Err(name
-                    .place
-                    .error(format!("the shader has no constant named `{name}`{hint}")));
-            }
-        }
-        Ok(())
-    }
-
-    /// The library would refuse these too, but only after the inputs were read, and without advice.
-    fn refuse_unbound(&self, job: &Job, programs: &Programs) -> Result<()> {
-        let passes =
-            job.all_passes().into_iter().filter(|p| matches!(p.action, Action::Dispatch(_)));
-        for (pass, wires) in passes.zip(&self.dispatches) {
-            let program = programs.iter().nth(wires.program).expect("the program of a dispatch");
-            let missing = program.resources().iter().filter(|variable| {
-                let has_default = match variable.kind {
-                    ResourceKind::Constants { .. } => true,
-                    ResourceKind::Sampler { .. } => Sampler::from_name(&variable.name).is_some(),
-                    _ => false,
-                };
-                variable.used
-                    && !has_default
-                    && wires.bindings.iter().all(|(name, _)| !is_named(variable, &name.text))
-            });
-            let advice = missing.map(|variable| {
-                let (name, is_sampler) = (&variable.name, variable.register.class == 's');
-                let how = match (pass.place.is_in_job(), is_sampler) {
-                    (true, true) => "add it to `[samplers]` or `bind`".into(),
-                    (true, false) => "add it to `[resources]` or `bind`".into(),
-                    (false, true) => format!("add `--sampler {name}=FILTER,ADDRESS`"),
-                    (false, false) => format!("add `--in {name}=FILE` or `--new {name}=SIZE`"),
-                };
-                format!("nothing is bound to `{name}` ({}); {how}", variable.type_name())
-            });
-            let advice: Vec<_> = advice.collect();
-            if !advice.is_empty() {
-                return Err(pass.place.error(advice.join("\nerror: ")));
-            }
-        }
-        Ok(())
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -307,58 +228,4 @@ enum Link {
     View {
         is_sliced: bool,
     },
-}
-
-pub fn is_named(variable: &reflect::Resource, name: &str) -> bool {
-    let register = || variable.register.to_string().replace(' ', "");
-    variable.name == name || register() == name.replace(' ', "").trim_end_matches(",space0")
-}
-
-/// What a name or register stands for; a name wins, and used variables come first.
-fn variables<'a>(
-    program: &'a Program,
-    name: &'a str,
-) -> impl Iterator<Item = &'a reflect::Resource> {
-    let by_name = program.resources().iter().filter(move |variable| variable.name == name);
-    by_name.chain(program.resources().iter().filter(move |variable| is_named(variable, name)))
-}
-
-fn constant_members(program: &Program) -> impl Iterator<Item = &reflect::Member> {
-    program.resources().iter().flat_map(|variable| match &variable.kind {
-        ResourceKind::Constants { layout, .. } => match &layout.shape {
-            reflect::Shape::Struct { members, .. } => &members[..],
-            _ => &[],
-        },
-        _ => &[],
-    })
-}
-
-pub fn declares_constant(program: &Program, path: &str) -> bool {
-    let buffers = program.resources().iter().filter(|variable| variable.register.class == 'b');
-    let mut names = constant_members(program).map(|m| &m.name).chain(buffers.map(|b| &b.name));
-    names.any(|name| head(name) == head(path))
-}
-
-/// The variable that a path such as `lights[2].colour` starts with.
-pub(super) fn head(path: &str) -> &str {
-    path.split(['.', '[']).next().unwrap_or(path)
-}
-
-fn formulas(job: &Job) -> Vec<&Formula> {
-    let mut all: Vec<_> = job.constants.iter().map(|constant| &constant.value).collect();
-    all.extend(job.resources.iter().flat_map(|resource| resource.formulas()));
-    for pass in job.all_passes() {
-        all.extend(pass.repeat.iter().map(|(count, _)| count));
-        match &pass.action {
-            Action::Dispatch(dispatch) => {
-                all.extend(dispatch.constants.iter().map(|constant| &constant.value));
-                if let Grid::Groups(counts) | Grid::Threads(counts) = &dispatch.grid {
-                    all.push(counts);
-                }
-            }
-            Action::SetCounter { value, .. } | Action::Clear { value, .. } => all.push(value),
-            _ => {}
-        }
-    }
-    all
 }

@@ -10,7 +10,7 @@ use super::Verdict;
 use super::bless::Blessings;
 use super::compare::Comparison;
 use crate::args;
-use crate::data::{Dimension, Number};
+use crate::data::Dimension;
 use crate::error::{Context, Result};
 use crate::files::{self, Staging};
 use crate::job::{Expectation, Job, Tolerance};
@@ -118,9 +118,7 @@ impl Trial<'_> {
         let programs = self.programs.as_ref().map_err(Clone::clone)?;
         if self.job.all_passes().is_empty() {
             if let Some(Expectation { name, .. }) = self.job.test.expectations.first() {
-                return Err(name
-                    .place
-                    .error("nothing runs; add `dispatch`, `threads` or a `[[pass]]`"));
+                return Err(name.error("nothing runs; add `dispatch`, `threads` or a `[[pass]]`"));
             }
             programs.iter().try_for_each(|program| self.device.load(program).map(drop))?;
             return Ok(None);
@@ -146,7 +144,7 @@ impl Trial<'_> {
         if let Some((wanted, place)) = &expectation.counter {
             let count = memory.buffer().at(place)?.count()?;
             match &mut self.blessings {
-                _ if wanted.to_integer() == Number::Int(count.into()).to_integer() => {}
+                _ if wanted.to_integer() == Some(count.into()) => {}
                 Some(blessings) => {
                     is_blessed = blessings.replace(place, count.to_string()).map(|()| true)?
                 }
@@ -210,28 +208,16 @@ impl Trial<'_> {
         let mut faults = Vec::new();
         for name in session.outputs() {
             let actual = session.read(name)?;
+            // A wave adds floats in an order that depends on its size.
+            let has_integers = actual.element.slots.iter().any(|slot| slot.kind.is_integer());
+            let relative = if has_integers { 0.0 } else { 1e-5 };
             let comparison = Comparison {
                 element: actual.element.clone(),
                 extent: actual.extent,
                 actual: actual.into_bytes()?,
                 expected: baseline.read(name)?.into_bytes()?,
                 exceptions: Vec::new(),
-                // A wave adds its lanes in an order that depends on its size.
-                tolerance: Tolerance {
-                    ulps: 0,
-                    absolute: 1e-6,
-                    relative: if session
-                        .memory(name)?
-                        .element
-                        .slots
-                        .iter()
-                        .any(|s| s.kind.is_integer())
-                    {
-                        0.0
-                    } else {
-                        1e-5
-                    },
-                },
+                tolerance: Tolerance { absolute: 1e-6, relative, ulps: 0 },
             };
             let difference = comparison.describe(&name.text, session.is_unordered(name), 0.0);
             faults.extend(difference.map(|text| format!("compared with [{label}], {text}")));

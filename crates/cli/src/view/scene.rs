@@ -54,14 +54,12 @@ impl Scene {
         device.set_timeout(job.timeout.unwrap_or(DEFAULT_TIMEOUT));
         let session = Session::new(Rc::new(job), &programs, device)?;
         let Some(shown) = session.shown().cloned() else {
-            fail!(
-                "there is nothing to show: no shader writes an RWTexture2D; name a texture with `--show`"
-            )
+            fail!("no shader writes an RWTexture2D; name a texture to show with `--show`")
         };
         if session.memory(&shown)?.extent.dimension != Dimension::D2 {
-            return Err(shown
-                .place
-                .error(format!("`{shown}` cannot be shown, because it is no 2D texture")));
+            return Err(
+                shown.error(format!("`{shown}` cannot be shown, because it is no 2D texture"))
+            );
         }
         let warnings = programs.warnings().iter().map(ToString::to_string).collect();
         Ok(Self { session, shown, warnings, follows_window })

@@ -45,6 +45,14 @@ fn pixel_values_pass_through_unchanged() {
 }
 
 #[test]
+fn srgb_cannot_be_written() {
+    let folder = Folder::with_shader("RWTexture2D<float4> Out;", "Out[id.xy] = 1;");
+    folder
+        .run("a.hlsl --dispatch 1 --new Out=1x1:r8g8b8a8_unorm_srgb")
+        .fails(1, "give it a format");
+}
+
+#[test]
 fn an_exr_of_one_channel_is_grey() {
     use exr::prelude::*;
     let folder = reader();

@@ -230,3 +230,27 @@ fn an_interrupt_leaves_no_file_behind() {
     assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
     assert_eq!((child.wait().unwrap().code(), folder.names()), (Some(130), vec!["a.hlsl".into()]));
 }
+
+#[test]
+fn samplers_filter_address_and_compare() {
+    let declarations = "Texture2D<float> In; SamplerState S; SamplerComparisonState C;
+        RWStructuredBuffer<float2> Out;";
+    let body = "Out[0] = float2(In.SampleLevel(S, 1.125, 0), In.SampleCmpLevelZero(C, 0, 1));";
+    let folder = Folder::with_shader(declarations, body);
+    folder.write("in.bin", bytes(&[4f32, 8.0]));
+    let common = "a.hlsl --dispatch 1 --in In=in.bin --new In=2x1 --new Out=1 --out Out=o.bin";
+    for (state, wanted) in [
+        ("point,clamp", 8.0),
+        ("point,wrap", 4.0),
+        ("linear,wrap", 5.0),
+        ("linear,mirror", 8.0),
+        ("point,border", 0.0),
+    ] {
+        folder
+            .run(&format!("{common} --sampler S={state} --sampler C=point,clamp,less"))
+            .succeeds();
+        assert_eq!(folder.numbers::<f32>("o.bin"), [wanted, 1.0], "{state}");
+    }
+    let without_comparison = format!("{common} --sampler S=point,wrap --sampler C=point,wrap");
+    folder.run(&without_comparison).fails(1, "`linear,clamp,less_equal`");
+}

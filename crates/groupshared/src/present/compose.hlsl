@@ -14,7 +14,8 @@ bool   isRedFirst;
 
 float3 PictureAt(float2 position)
 {
-    float3 colour = saturate(scale * Picture.Load(int3(floor((position - origin) * texelsPerPixel), 0)).rgb);
+    int2 texel = floor((position - origin) * texelsPerPixel);
+    float3 colour = saturate(scale * Picture.Load(int3(texel, 0)).rgb);
     return isGrey ? colour.rrr : colour;
 }
 
@@ -35,5 +36,6 @@ void main(uint2 pixel : SV_DispatchThreadID)
     float4 overlay = Overlay.Load(int3(pixel, 0));
     uint3 bytes = saturate(overlay.rgb + colour * (1.0 - overlay.a)) * 255.0 + 0.5;
     bytes = isRedFirst ? bytes : bytes.bgr;
-    Pixels.Store(pixel.y * rowPitch + pixel.x * 4, bytes.x | bytes.y << 8 | bytes.z << 16 | 0xFF000000);
+    uint packed = bytes.x | bytes.y << 8 | bytes.z << 16 | 0xFF000000;
+    Pixels.Store(pixel.y * rowPitch + pixel.x * 4, packed);
 }
