@@ -8,11 +8,11 @@ use crate::harness::{Emulate, Input, Random, compile, element, floats, run, whol
 
 const COPY: &str = "[numthreads(1, 1, 1)] void main(uint i : SV_GroupID) { Out[i] = In[i]; }";
 
-fn assert_same(source: &str, inputs: &[(&str, Input)], threads: usize) {
+fn assert_same(source: &str, inputs: &[(&str, Input)]) {
     let module = compile(source);
-    let expected = run(&module, inputs, threads, Emulate::Nothing);
+    let expected = run(&module, inputs, 1, Emulate::Nothing);
     assert!(expected.iter().any(|&byte| byte != 0), "{source}");
-    assert_eq!(run(&module, inputs, threads, Emulate::Everything), expected, "{source}");
+    assert_eq!(run(&module, inputs, 1, Emulate::Everything), expected, "{source}");
 }
 
 #[test]
@@ -95,21 +95,25 @@ fn shapes(format: Format) -> [(&'static str, &'static str, HostTexture); 5] {
     ]
 }
 
-/// Every coordinate and mip from -1 to past the end.
-const SWEEP: &str = "[numthreads(1, 1, 1)] void main(uint i : SV_GroupID) {
-    uint4 c = uint4(i % 7, i / 7 % 5, i / 35 % 5, i / 175) - 1;";
 const SWEPT: usize = 700;
+
+/// An entry point whose one thread runs `body` at every coordinate and mip from -1 to past the end.
+fn sweep(body: &str) -> String {
+    format!(
+        "[numthreads(1, 1, 1)] void main() {{ for (uint i = 0; i < {SWEPT}; ++i) {{
+            uint4 c = uint4(i % 7, i / 7 % 5, i / 35 % 5, i / 175) - 1; {body};
+        }} }}"
+    )
+}
 
 #[test]
 fn loads_follow_the_view() {
     for (texture, at, view) in shapes(Format::Rg8Snorm) {
-        let source = format!(
-            "{texture}<float4> In; RWStructuredBuffer<float4> Out;
-            {SWEEP} Out[i] = In.mips[c.w][{at}]; }}"
-        );
+        let main = sweep(&format!("Out[i] = In.mips[c.w][{at}]"));
+        let source = format!("{texture}<float4> In; RWStructuredBuffer<float4> Out; {main}");
         for view in [view, HostTexture { mips: 1, ..view }] {
             let inputs = [("In", Random(3).texture(view)), ("Out", Input::data(&[[0; 4]; SWEPT]))];
-            assert_same(&source, &inputs, SWEPT);
+            assert_same(&source, &inputs);
         }
     }
 }
@@ -119,8 +123,8 @@ fn stores_and_atomics_stay_inside_the_view() {
     for (texture, at, view) in shapes(Format::R32Sint) {
         let inputs = [("Out", Random(4).texture(HostTexture { mips: 1, ..view }))];
         for statement in ["Out[AT] += int(i)", "InterlockedMin(Out[AT], 300 - int(i))"] {
-            let statement = statement.replace("AT", at);
-            assert_same(&format!("RW{texture}<int> Out; {SWEEP} {statement}; }}"), &inputs, SWEPT);
+            let main = sweep(&statement.replace("AT", at));
+            assert_same(&format!("RW{texture}<int> Out; {main}"), &inputs);
         }
     }
 }
@@ -129,11 +133,9 @@ fn stores_and_atomics_stay_inside_the_view() {
 fn wide_texels_are_two_channels() {
     let desc =
         TextureDesc { kind: TextureKind::D2, size: [5, 3, 1], mips: 1, format: Format::Rg32Uint };
-    let source = format!(
-        "RWTexture2D<int64_t> Out;
-        {SWEEP} Out[c.xy] = Out[c.xy] * 3 + i; InterlockedMax(Out[c.yx], int64_t(i) << 40); }}"
-    );
-    assert_same(&source, &[("Out", Random(5).texture(whole(desc)))], 35);
+    let main = sweep("Out[c.xy] = Out[c.xy] * 3 + i; InterlockedMax(Out[c.yx], int64_t(i) << 40)");
+    let source = format!("RWTexture2D<int64_t> Out; {main}");
+    assert_same(&source, &[("Out", Random(5).texture(whole(desc)))]);
 }
 
 #[test]
