@@ -4,6 +4,8 @@ mod arrays;
 mod data;
 mod inspect;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod limits;
 mod pictures;
 mod run;
 mod support;

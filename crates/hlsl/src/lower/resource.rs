@@ -33,7 +33,7 @@ pub struct Constants {
 
 /// What the resources of one declaration have in common.
 struct Declaration {
-    register: Option<ast::Register>,
+    registers: Vec<ast::Register>,
     coherent: bool,
     span: Span,
     /// The position of the first.
@@ -92,8 +92,13 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Constants {
         let position = self.resources.len();
-        let declaration =
-            Declaration { register, coherent: false, span, start: position, is_plain_array: true };
+        let declaration = Declaration {
+            registers: Vec::from_iter(register),
+            coherent: false,
+            span,
+            start: position,
+            is_plain_array: true,
+        };
         self.add_resource(name.into(), class, ResourceKind::Raw, &declaration);
         Constants {
             position,
@@ -106,9 +111,8 @@ impl<'a> Lowerer<'a> {
 
     /// Returns the handle. The register is one that no shader would name.
     pub(super) fn declare_log(&mut self, span: Span) -> Bits {
-        let register = Some(ast::Register { slot: Some(('u', 0)), space: u32::MAX, span });
         let declaration = Declaration {
-            register,
+            registers: vec![ast::Register { slot: Some(('u', 0)), space: u32::MAX, span }],
             coherent: false,
             span,
             start: self.resources.len(),
@@ -139,19 +143,16 @@ impl<'a> Lowerer<'a> {
     ) -> Bits {
         let position = self.resources.len();
         let array_start = if declaration.is_plain_array { declaration.start } else { position };
-        let slot = declaration
-            .register
-            .and_then(|register| register.slot)
-            .filter(|slot| slot.0 == class.letter());
+        let is_of_class =
+            |written: &&ast::Register| written.slot.is_none_or(|slot| slot.0 == class.letter());
+        let written = declaration.registers.iter().rfind(is_of_class);
+        let slot = written.and_then(|register| register.slot);
         let earlier = self.resources[declaration.start..]
             .iter()
             .filter(|earlier| earlier.resource.register.class == class);
         let index = slot.map_or(0, |slot| slot.1.saturating_add(earlier.count() as u32));
-        let register = ir::Register {
-            class,
-            space: declaration.register.map_or(0, |register| register.space),
-            index,
-        };
+        let register =
+            ir::Register { class, space: written.map_or(0, |register| register.space), index };
         let coherent = declaration.coherent && class == RegisterClass::UnorderedAccess;
         let resource = ir::Resource { name, register, kind, coherent, span: declaration.span };
         self.resources.push(DeclaredResource { resource, has_slot: slot.is_some(), array_start });
@@ -219,21 +220,23 @@ impl<'a> Lowerer<'a> {
         declarator: &Declarator,
         modifiers: Modifiers,
     ) -> Declaration {
-        let (name, mut register) = (declarator.name, declarator.bindings.register);
+        let (name, mut registers) = (declarator.name, declarator.bindings.registers.clone());
         let object = self.types.as_object(self.types.innermost(ty));
         if let Some(object) = object.filter(|object| !matches!(object, Object::Unsupported(_))) {
             let class = object.register_class();
-            register =
-                self.checked_register(register, class, self.text(name.symbol)).or_else(|| {
+            let register = self
+                .checked_register(registers.pop(), class, self.text(name.symbol))
+                .or_else(|| {
                     let semantic = declarator.bindings.semantic?;
                     let slot = slot_in_semantic(self.text(semantic.symbol))
                         .filter(|slot| slot.0 == class.letter());
                     Some(ast::Register { slot, space: 0, span: semantic.span })
                 });
+            registers = Vec::from_iter(register);
         }
         let coherent = modifiers.has(Modifiers::GLOBALLY_COHERENT);
         Declaration {
-            register,
+            registers,
             coherent,
             span: name.span,
             start: self.resources.len(),

@@ -100,10 +100,11 @@ pub struct Dimension {
 /// What follows the colons of a declaration.
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
-    /// As written. A slot given as a bare semantic (`Texture2D t : t0`) is here, not in `register`,
+    /// As written. A slot given as a bare semantic (`Texture2D t : t0`) is here, not in `registers`,
     /// and so is the width of a bit field if it is a lone name.
     pub semantic: Option<Name>,
-    pub register: Option<Register>,
+    /// A struct of resources may have one for each class.
+    pub registers: Vec<Register>,
     pub pack_offset: Option<PackOffset>,
 }
 

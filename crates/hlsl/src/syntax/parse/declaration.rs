@@ -105,8 +105,8 @@ impl Parser<'_> {
         let keyword = self.take();
         let name = self.optional_name();
         let span = name.map_or(keyword.span, |name| name.span);
-        let Bindings { semantic, register, .. } = self.bindings()?;
-        let register = register.or_else(|| {
+        let Bindings { semantic, mut registers, .. } = self.bindings()?;
+        let register = registers.pop().or_else(|| {
             let slot = semantic.and_then(|semantic| slot(&self.names[semantic.symbol]));
             Some(Register { slot: Some(slot?), space: 0, span: semantic?.span })
         });
@@ -276,7 +276,7 @@ impl Parser<'_> {
             let is = |keyword: &str| self.names[name.symbol].eq_ignore_ascii_case(keyword);
             match self.kind() {
                 Kind::OpenParen if is("register") => {
-                    bindings.register = self.register(name.span)?.or(bindings.register);
+                    bindings.registers.extend(self.register(name.span)?);
                 }
                 Kind::OpenParen if is("packoffset") => {
                     bindings.pack_offset = Some(self.pack_offset(name.span)?)
