@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import slangpy as spy  # type: ignore[import-untyped]
+import slangpy as spy
 
 FORMATS = {"R8G8B8A8_UNORM": spy.Format.rgba8_unorm, "R32_FLOAT": spy.Format.r32_float}
 

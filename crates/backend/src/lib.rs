@@ -28,3 +28,9 @@ pub use mapping::*;
 pub use resource::*;
 pub use sampler::*;
 pub use texture_layout::*;
+
+/// Runs a device's compiler on a stack that suits the deepest nesting that the front end allows.
+pub fn run_compiler<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    groupshared_ir::on_deep_stack(work)
+        .map_err(|error| Error::OutOfMemory(format!("starting the shader compiler: {error}")))?
+}

@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use groupshared::Isa;
-#[cfg(target_os = "linux")]
-use groupshared_bench::measures::footprint;
 use groupshared_bench::measures::{Options, compile, cpu};
 #[cfg(feature = "gpu")]
 use groupshared_bench::measures::{canvas, gpu};
+#[cfg(target_os = "linux")]
+use groupshared_bench::measures::{checker, footprint};
 
 /// Benchmarks groupshared, with results checked. With no command, runs the workloads on the cpu
 /// device beside lavapipe.
@@ -42,6 +42,9 @@ enum Measure {
     /// The cpu device's memory beyond the resources
     #[cfg(target_os = "linux")]
     Memory,
+    /// The check device's time and memory, by threads and by length of source
+    #[cfg(target_os = "linux")]
+    Checker,
     /// The gpu device beside glslang's SPIR-V and the CUDA ports (needs nvcc)
     #[cfg(feature = "gpu")]
     Gpu {
@@ -62,7 +65,7 @@ enum Measure {
     FirstDispatch,
     #[cfg(target_os = "linux")]
     #[command(hide = true)]
-    PeakMemory,
+    PeakMemory { device: groupshared::DeviceKind },
 }
 
 fn main() -> Result<()> {
@@ -78,7 +81,9 @@ fn main() -> Result<()> {
         #[cfg(target_os = "linux")]
         Some(Measure::Memory) => footprint::memory(&options),
         #[cfg(target_os = "linux")]
-        Some(Measure::PeakMemory) => footprint::peak_memory(&options),
+        Some(Measure::PeakMemory { device }) => footprint::peak_memory(&options, device),
+        #[cfg(target_os = "linux")]
+        Some(Measure::Checker) => checker::growth(&options),
         #[cfg(feature = "gpu")]
         Some(Measure::Gpu { no_cuda }) => gpu::kernels(&options, !no_cuda),
         #[cfg(feature = "gpu")]

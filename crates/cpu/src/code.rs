@@ -11,6 +11,8 @@ pub(crate) struct MachineCode {
     pub instruction_bytes: usize,
     /// How much memory the kernel uses below its scratch pointer. A multiple of 64.
     pub frame_bytes: u32,
+    /// How much it spills to the stack instead.
+    pub stack_bytes: u32,
 }
 
 /// What a code generator works out only when asked.

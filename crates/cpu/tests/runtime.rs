@@ -273,3 +273,25 @@ fn no_memory_is_both_writable_and_executable() {
     assert!(mappings().any(|fields| fields[1] == "r-xp" && fields.len() == 5), "{maps}");
     assert!(mappings().all(|fields| !fields[1].contains("wx")), "{maps}");
 }
+
+#[test]
+fn a_kernel_may_need_more_stack_than_its_caller_has() {
+    // Every word is loaded before the first is stored, since the two buffers might be one.
+    let count = 3000;
+    let loads = (0..count).map(|i| format!("uint4 v{i} = In[{i} * 4 + id];"));
+    let stores = (0..count).map(|i| format!("Out[{i} * 4 + id] = v{i};"));
+    let source = format!(
+        "RWStructuredBuffer<uint4> In, Out;
+        [numthreads(4, 1, 1)] void main(uint id : SV_GroupIndex) {{ {} }}",
+        loads.chain(stores).collect::<String>()
+    );
+    let words = Vec::from_iter(0..count * 16);
+    let cpu = devices(2).last().unwrap();
+    let (kernel, input, out) =
+        (cpu.kernel(&source), cpu.buffer(&words), cpu.buffer(&vec![0; words.len()]));
+    std::thread::scope(|scope| {
+        let run = || cpu.run(&kernel, &[input.bind(), out.bind()], [2, 1, 1]).unwrap();
+        std::thread::Builder::new().stack_size(128 << 10).spawn_scoped(scope, run).unwrap();
+    });
+    assert_eq!(cpu.read(&out), words);
+}

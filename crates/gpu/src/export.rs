@@ -84,7 +84,7 @@ fn export<T: Send>(
     language: Language,
     write: impl FnOnce(&Shader, &Target) -> Result<T> + Send,
 ) -> Result<T> {
-    shader::on_large_stack(|| {
+    shader::run_compiler(|| {
         let (target, usage) = (target(language), Usage::of(module));
         shader::require(module, &usage, &target)?;
         write(&Shader::new(module, &variant(module, &usage, language), &target), &target)

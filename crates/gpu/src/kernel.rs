@@ -30,7 +30,7 @@ pub(crate) struct Pipeline {
 
 impl GpuKernel {
     pub fn new(context: &Context, module: Arc<Module>, options: &KernelOptions) -> Result<Self> {
-        let usage = shader::on_large_stack(|| {
+        let usage = shader::run_compiler(|| {
             let usage = Usage::of(&module);
             shader::require(&module, &usage, &context.target)?;
             Ok(usage)
@@ -54,7 +54,7 @@ impl GpuKernel {
             return Ok(pipeline.clone());
         }
         let start = Instant::now();
-        let pipeline = Arc::new(shader::on_large_stack(|| self.compile(context, variant.clone()))?);
+        let pipeline = Arc::new(shader::run_compiler(|| self.compile(context, variant.clone()))?);
         *lock(&context.compile_time) += start.elapsed();
         pipelines.insert(variant, pipeline.clone());
         Ok(pipeline)

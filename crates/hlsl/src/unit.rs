@@ -1,9 +1,8 @@
 //! A parsed file, and the ways to compile it.
 
-use std::cell::Cell;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::{fmt, mem, panic, thread};
+use std::{fmt, mem};
 
 use groupshared_ir::{self as ir, Diagnostic, Handle, Module, SourceMap, Span};
 
@@ -234,26 +233,10 @@ impl Drop for Unit {
     }
 }
 
-/// Runs `work` on a stack that holds the deepest nesting that the limits allow. Only the pages that
-/// are touched cost memory.
 pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
-    const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 128 << 20 };
-    thread_local!(static IS_DEEP: Cell<bool> = const { Cell::new(false) });
-    if IS_DEEP.get() {
-        return Ok(work());
-    }
-    thread::scope(|scope| {
-        let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
-            IS_DEEP.set(true);
-            work()
-        });
-        let thread = spawned.map_err(|error| {
-            let error = Diagnostic::error(
-                Span::default(),
-                format!("cannot start the compiler's thread: {error}"),
-            );
-            Failure { diagnostics: vec![error], sources: Arc::default() }
-        })?;
-        Ok(thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    ir::on_deep_stack(work).map_err(|error| {
+        let message = format!("cannot start the compiler's thread: {error}");
+        let diagnostics = vec![Diagnostic::error(Span::default(), message)];
+        Failure { diagnostics, sources: Arc::default() }
     })
 }

@@ -69,7 +69,8 @@ pub fn memory(options: &Options) -> Result<()> {
     let headings = ["Beyond the resources, MB", "At ten times the size"].map(String::from);
     let mut lines = vec![line("Kernel", headings)];
     for workload in options.sets(&["core"])?.concat() {
-        let beyond = |scale| probe("peak-memory", workload, &["--scale", scale]).map(megabytes);
+        let beyond =
+            |scale| probe("peak-memory", workload, &["--scale", scale, "cpu"]).map(megabytes);
         lines.push(line(workload.name, [beyond("cpu")?, beyond("tenfold")?]));
     }
     print_markdown(&lines);
@@ -77,10 +78,10 @@ pub fn memory(options: &Options) -> Result<()> {
 }
 
 /// Prints the bytes by which this whole process exceeds its resources while it compiles and runs.
-pub fn peak_memory(options: &Options) -> Result<()> {
+pub fn peak_memory(options: &Options, device: DeviceKind) -> Result<()> {
     let workload = options.sets(&["core"])?[0][0];
     let job = (workload.job)(options.race(Scale::Cpu).scale);
-    let (uploaded, resources) = (Ours::open(DeviceKind::Cpu)?.upload(&job)?, job.resource_bytes());
+    let (uploaded, resources) = (Ours::open(device)?.upload(&job)?, job.resource_bytes());
     drop(job);
     // Resets the peak, which so far includes our own copy of the data.
     fs::write("/proc/self/clear_refs", "5").context("cannot reset the peak of resident memory")?;

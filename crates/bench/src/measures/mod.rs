@@ -2,6 +2,8 @@
 
 #[cfg(feature = "gpu")]
 pub mod canvas;
+#[cfg(target_os = "linux")]
+pub mod checker;
 pub mod compile;
 pub mod cpu;
 #[cfg(target_os = "linux")]

@@ -60,6 +60,9 @@ pub enum Scale {
     /// About ten times the data of `Cpu`.
     Tenfold,
     Gpu,
+    /// A quarter of the data of `Cpu`: a million threads of `blur` or `reduce`.
+    Check,
+    CheckTenfold,
 }
 
 impl Scale {
@@ -70,12 +73,19 @@ impl Scale {
             Self::Cpu => cpu,
             Self::Tenfold => cpu * 10,
             Self::Gpu => gpu,
+            Self::Check => cpu / 4,
+            Self::CheckTenfold => cpu / 4 * 10,
         }
     }
 
     /// A size whose square the data grows with.
     fn side(self, small: u32, cpu: u32, gpu: u32) -> u32 {
-        if self == Self::Tenfold { cpu / 4 * 13 } else { self.count(small, cpu, gpu) }
+        match self {
+            Self::Tenfold => cpu / 4 * 13,
+            Self::Check => cpu / 2,
+            Self::CheckTenfold => cpu / 8 * 13,
+            _ => self.count(small, cpu, gpu),
+        }
     }
 }
 

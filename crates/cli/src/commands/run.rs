@@ -1,6 +1,6 @@
 //! `groupshared run`
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -74,6 +74,13 @@ pub fn run(flags: &Run) -> Result<ExitCode> {
         say!("{report}");
     } else {
         show_results(&session, flags, &mut io::stdout())?;
+        if is_success && io::stdout().is_terminal() {
+            // A person wants to know that something happened; a script has the exit status.
+            job.saves.iter().for_each(|(name, path)| say!("saved `{name}` to {}", path.display()));
+            if device.kind() == DeviceKind::Check && findings.is_empty() {
+                say!("the checker found nothing");
+            }
+        }
         if let Some(count) = flags.repeat {
             let times = summary(times);
             let [min, median] =

@@ -84,6 +84,11 @@ impl Source {
         let unit = target.plain.map_or_else(|| element.clone(), |kind| Element::vector(kind, 1));
         let scalar: Box<dyn Fn(usize, usize) -> Number> = match self.kind.clone() {
             SourceKind::File(path) => return files::read(&path, target),
+            SourceKind::Values(_)
+                if target.extent.is_none() && Extent::axes_of(target.dimension()).len() > 1 =>
+            {
+                fail!("a list gives values, and a texture needs `{{ size = [WIDTH, HEIGHT] }}`")
+            }
             SourceKind::Values(node) => {
                 let bytes = encode(&node, &unit)?;
                 let extent = target.extent_of_bytes(bytes.len(), &element)?;

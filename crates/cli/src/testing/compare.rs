@@ -36,6 +36,9 @@ impl Comparison {
         let mut target = session.memory(name)?.target(plain);
         target.extent = Some(actual.extent);
         let mut expected = match &source.kind {
+            SourceKind::File(path) if !path.exists() => {
+                fail!("there is no {}; `--bless` writes it from the result", path.display())
+            }
             SourceKind::File(path)
                 if files::FileKind::for_reading(path)?.is_picture()
                     && !actual.extent.is_buffer() =>

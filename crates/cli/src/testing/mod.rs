@@ -106,9 +106,10 @@ impl Run<'_> {
         let is_chosen = |name: &str| flags.filter.as_ref().is_none_or(|text| name.contains(text));
         let jobs = match files::extension(path).as_str() {
             "toml" => read_tests(path),
-            _ if path.exists() => {
-                Err(Error::new(format!("{} is not a job: a test ends in .toml", path.display())))
-            }
+            _ if path.exists() => Err(Error::new(format!(
+                "{} is no test; write a .toml job that runs it and has an `[expect]` table",
+                path.display()
+            ))),
             _ => Err(Error::new(format!("there is no file or folder {}", path.display()))),
         };
         let jobs = jobs.unwrap_or_else(|error| {

@@ -48,6 +48,13 @@ fn flags_override_the_job() {
 }
 
 #[test]
+fn a_list_is_not_taken_for_the_size_of_a_texture() {
+    let folder = Folder::with_shader("Texture2D<float> In;", "");
+    folder.write("a.toml", "version = 1\nshader = 'a.hlsl'\ndispatch = 1\nresources.In = [64, 64]");
+    folder.run("a.toml").fails(1, "{ size = [WIDTH, HEIGHT] }");
+}
+
+#[test]
 fn a_mistake_is_reported_at_its_line() {
     let folder = folder();
     for (right, wrong, place, message) in [

@@ -135,7 +135,7 @@ fn a_picture_that_differs_is_shown_and_can_be_blessed() {
         "expect.R = 'ref/r.png'",
     );
     let folder = Folder::with(&[("a.toml", &text)]);
-    assert_has(&folder.call("test a.toml --device check").stdout, "r.png");
+    assert_has(&folder.call("test a.toml --device check").stdout, "r.png; `--bless`");
     assert_has(&folder.call("test a.toml --device check --bless").succeeds(), "blessed");
     assert_has(&folder.call("test a.toml --device check").succeeds(), "ok");
 

@@ -114,7 +114,7 @@ struct Life {
 fn assign_cells(kernel: &Kernel, facts: &Facts, body: &Region) -> Cells {
     let mut lives = vec![Life::default(); kernel.values.len()];
     let mut cells = Cells { of_value: vec![None; kernel.values.len()], count: 0 };
-    let mut moves = Vec::new();
+    let mut first_assigned = vec![None; kernel.values.len()];
     let is_free = |value: Value| kernel[value].op.is_ambient() || facts[value].is_group_uniform;
     let mut position = 0;
     walk(body, &mut |slices| {
@@ -162,8 +162,10 @@ fn assign_cells(kernel: &Kernel, facts: &Facts, body: &Region) -> Cells {
                     (kernel[*label].parameters.clone(), None)
                 }
                 Node::Assign(pairs) => {
-                    pairs.iter().for_each(|&(parameter, _)| need_cell(parameter));
-                    moves.extend(pairs.iter().map(|&(to, from)| (to, from, position)));
+                    for &(parameter, _) in pairs {
+                        need_cell(parameter);
+                        first_assigned[parameter.index()].get_or_insert(position);
+                    }
                     return;
                 }
                 _ => return,
@@ -181,9 +183,8 @@ fn assign_cells(kernel: &Kernel, facts: &Facts, body: &Region) -> Cells {
     for label in kernel.labels.iter().filter(|label| label.is_loop && label.is_collective) {
         let [_, back_edge] = label.edges[..] else { continue };
         for (&parameter, &next) in label.parameters.iter().zip(&kernel[back_edge].arguments) {
-            let entered = moves.iter().find(|&&(to, ..)| to == parameter).map(|&(.., at)| at);
             let life = lives[next.index()];
-            if entered.is_some_and(|entered| entered < life.defined)
+            if first_assigned[parameter.index()].is_some_and(|entered| entered < life.defined)
                 && kernel[next].op != Op::Parameter
                 && cells.of(next).is_some()
                 && lives[parameter.index()].last_used <= life.defined

@@ -52,13 +52,13 @@ pub(crate) fn generate(
     if !compiled.buffer.relocs().is_empty() {
         return Err(failure("the code calls a library function"));
     }
+    let stack_bytes = compiled.buffer.frame_layout().map_or(0, |it| it.frame_to_fp_offset);
     if let Some(details) = details {
         details.listing = compiled.vcode.clone().unwrap_or_default();
-        let layout = compiled.buffer.frame_layout();
-        details.spill_bytes = layout.map_or(0, |layout| layout.frame_to_fp_offset);
+        details.spill_bytes = stack_bytes;
     }
     let bytes = compiled.code_buffer().to_vec();
-    Ok(MachineCode { instruction_bytes: bytes.len(), bytes, frame_bytes: 0 })
+    Ok(MachineCode { instruction_bytes: bytes.len(), bytes, frame_bytes: 0, stack_bytes })
 }
 
 fn host(is_large: bool) -> Result<OwnedTargetIsa> {

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
-use groupshared_backend::Result;
+use groupshared_backend::{Result, run_compiler};
 use groupshared_ir::{Module, ResourceKind};
 use groupshared_prelude::{Key, Treatment};
 
@@ -32,6 +32,7 @@ pub(super) struct Specialisation {
     pub parameter_bytes: usize,
     pub frame_bytes: usize,
     pub scratch_bytes: usize,
+    pub stack_bytes: usize,
     pub groups_per_step: u32,
     pub flush_denormals: bool,
     /// Whether a group might wait for what another one writes.
@@ -76,6 +77,7 @@ impl Kernel {
             parameter_bytes: key.parameter_size(&self.module),
             frame_bytes: code.frame_bytes as usize,
             scratch_bytes: program.scratch_bytes as usize,
+            stack_bytes: code.stack_bytes as usize,
             groups_per_step: program.groups_per_step,
             flush_denormals: program.flush_denormals,
             groups_may_wait: self.module.resources.as_slice().iter().any(|it| it.coherent),
@@ -88,6 +90,14 @@ impl Kernel {
     }
 
     pub(crate) fn compile(
+        &self,
+        key: &Key,
+        details: Option<&mut Details>,
+    ) -> Result<(Program, MachineCode)> {
+        run_compiler(|| self.translate(key, details))
+    }
+
+    fn translate(
         &self,
         key: &Key,
         details: Option<&mut Details>,

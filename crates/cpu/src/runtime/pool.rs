@@ -13,7 +13,7 @@ use super::lock;
 /// How long a thread polls before it sleeps: about what waking it would take.
 const POLLING: Duration = Duration::from_micros(60);
 /// Cranelift's code spills to the stack. Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 8 << 20;
+pub(super) const STACK_BYTES: usize = 8 << 20;
 
 type Work<'a, S> = &'a (dyn Fn(&mut S) + Sync);
 

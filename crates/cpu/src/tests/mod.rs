@@ -2,6 +2,7 @@
 //!
 //! `GROUPSHARED_SEEDS` sets how many programs each instruction set gets.
 
+mod accesses;
 mod generate;
 mod interpret;
 

@@ -272,6 +272,7 @@ impl Emitter<'_> {
             bytes: encoder.bytes,
             instruction_bytes,
             frame_bytes: allocation.slots.frame_bytes(),
+            stack_bytes: 0,
         }
     }
 }

@@ -192,7 +192,7 @@ opcodes! {
     OR_STORE = plain(0x09);
     AND_STORE = plain(0x21);
     XOR_STORE = plain(0x31);
-    PREFETCH = Opcode { map: Map::M0f, ..plain(0x18) }.digit(1);
+    PREFETCH = legacy(Np, M0f, 0x18).digit(1);
     ADD_IMMEDIATE = plain(0x81).digit(0).with(SHORT_FORM);
     OR_IMMEDIATE = ADD_IMMEDIATE.digit(1);
     AND_IMMEDIATE = ADD_IMMEDIATE.digit(4);

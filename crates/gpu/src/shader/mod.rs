@@ -12,6 +12,7 @@ mod target;
 mod usage;
 
 use std::error::Error as _;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use groupshared_backend::{Error, Result};
 use groupshared_ir::{LoopHint, Module};
@@ -63,16 +64,8 @@ impl Shader {
     }
 }
 
-/// Runs a compiler on a stack that suits the deepest nesting that the front end allows.
-pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name("shader compiler".into()).stack_size(256 << 20);
-        let thread = thread.spawn_scoped(scope, work).map_err(|error| {
-            Error::OutOfMemory(format!("starting the shader compiler: {error}"))
-        })?;
-        thread
-            .join()
-            .unwrap_or_else(|_| Err(Error::Internal("the shader compiler panicked".into())))
-    })
+/// Runs naga or a driver's compiler, whose panics are not the caller's to handle.
+pub(crate) fn run_compiler<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let outcome = groupshared_backend::run_compiler(|| Ok(catch_unwind(AssertUnwindSafe(work))))?;
+    outcome.unwrap_or_else(|_| Err(Error::Internal("the shader compiler panicked".into())))
 }

@@ -7,7 +7,7 @@ use crate::data::{HostLayout, HostScalar, check_struct, check_struct_array};
 use crate::reflect::{Layout, Scalar, Shape};
 use crate::{Data, Error, Number, Result};
 
-/// What [`Pass::set`](crate::Pass::set) takes: a [`Data`] value, a slice of them, or a slice of
+/// What [`Pass::set`](crate::Pass::set) takes: a [`Data`](trait@Data) value, a slice of them, or a slice of
 /// [`Number`]s.
 pub trait Constant {
     #[doc(hidden)]
