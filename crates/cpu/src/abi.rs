@@ -21,7 +21,7 @@ pub(crate) struct Header {
 
 #[repr(C)]
 pub(crate) struct Slot {
-    /// The start of the view. Any valid pointer if `length` is zero.
+    /// The start of the view. [`Header::zeros`] if `length` is zero.
     pub data: *mut u8,
     /// The hidden counter. Valid whenever the kernel steps it, for a null binding too.
     pub counter: *mut u32,

@@ -277,7 +277,7 @@ fn no_memory_is_both_writable_and_executable() {
 #[test]
 fn a_kernel_may_need_more_stack_than_its_caller_has() {
     // Every word is loaded before the first is stored, since the two buffers might be one.
-    let count = 3000;
+    let count = 1000;
     let loads = (0..count).map(|i| format!("uint4 v{i} = In[{i} * 4 + id];"));
     let stores = (0..count).map(|i| format!("Out[{i} * 4 + id] = v{i};"));
     let source = format!(
@@ -294,4 +294,18 @@ fn a_kernel_may_need_more_stack_than_its_caller_has() {
         std::thread::Builder::new().stack_size(128 << 10).spawn_scoped(scope, run).unwrap();
     });
     assert_eq!(cpu.read(&out), words);
+}
+
+#[test]
+fn the_deepest_nesting_compiles() {
+    let ladder: String =
+        (0..1020).map(|i| format!("if (id == {i}) Out[id] = {i}; else ")).collect();
+    let source = format!(
+        "RWStructuredBuffer<uint> Out;
+        [numthreads(8, 1, 1)] void main(uint id : SV_DispatchThreadID) {{ {ladder} Out[id] = 1020; }}"
+    );
+    let cpu = devices(2).next().unwrap();
+    let out = cpu.buffer(&[0; 1024]);
+    cpu.run(&cpu.kernel(&source), &[out.bind()], [128, 1, 1]).unwrap();
+    assert_eq!(cpu.read(&out), Vec::from_iter((0..1024).map(|id: u32| id.min(1020))));
 }

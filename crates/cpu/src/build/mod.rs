@@ -26,8 +26,6 @@ use crate::pipeline::Options;
 
 /// How many values and statements a kernel may come to, once inlined and unrolled.
 const MAX_WORK: usize = 2_000_000;
-/// How deep its control flow may then nest.
-const MAX_DEPTH: usize = 2_000;
 
 /// A kernel with what later stages need to know about it.
 pub(crate) struct Built {
@@ -148,13 +146,12 @@ impl Walker<'_> {
 
     fn count_work(&mut self) -> Result<()> {
         self.work += 1;
-        let problem = if self.work.max(self.b.kernel.values.len()) > MAX_WORK {
-            format!("comes to more than {MAX_WORK} operations")
-        } else if self.b.depth() > MAX_DEPTH {
-            format!("nests more than {MAX_DEPTH} deep")
-        } else {
+        if self.work.max(self.b.kernel.values.len()) <= MAX_WORK {
             return Ok(());
-        };
-        Err(Error::Unsupported(format!("`{}` {problem} once it is inlined", self.module.name)))
+        }
+        let name = &self.module.name;
+        Err(Error::Unsupported(format!(
+            "`{name}` comes to more than {MAX_WORK} operations once it is inlined"
+        )))
     }
 }

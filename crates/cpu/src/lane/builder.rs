@@ -29,9 +29,17 @@ pub(crate) struct Builder {
     is_visible: Vec<bool>,
     /// The visible values that will stop being so, oldest first.
     defined: Vec<Value>,
-    slots: Vec<(Value, Kind)>,
-    /// Each assignment to a slot, with what it replaced.
-    trail: Vec<(Slot, Value)>,
+    slots: Vec<SlotState>,
+    /// The first assignment to a slot in each construct, with what it replaced.
+    trail: Vec<(Slot, SlotState)>,
+}
+
+#[derive(Clone, Copy)]
+struct SlotState {
+    value: Value,
+    kind: Kind,
+    /// The length of the trail with the slot's latest entry.
+    trailed: usize,
 }
 
 /// A construct that is still open.
@@ -70,11 +78,6 @@ impl Builder {
 
     pub fn is_reachable(&self) -> bool {
         self.is_reachable
-    }
-
-    /// How many constructs are open.
-    pub fn depth(&self) -> usize {
-        self.scopes.len()
     }
 
     fn define(&mut self, op: Op, operands: Values, kind: Kind, bounds: Bounds) -> Value {
@@ -181,7 +184,14 @@ impl Builder {
 
     /// Stores items. An earlier store to the same element is put off until this one.
     pub fn store(&mut self, location: Location, mask: Value, mut items: Items) {
+        // Two elements' addresses can wrap to the same one, and then only their guards differ.
+        let is_same_element = |node: &Node| {
+            let Node::Access(earlier) = node else { return false };
+            let Action::Store(earlier) = &earlier.action else { return false };
+            earlier.iter().all(|a| items.iter().all(|b| a.offset != b.offset || a.guard == b.guard))
+        };
         if let Some(position) = self.joinable(location, mask, true)
+            && is_same_element(&self.region[position])
             && let Node::Access(earlier) = self.region.remove(position)
             && let Action::Store(earlier) = earlier.action
         {
@@ -195,19 +205,21 @@ impl Builder {
     /// A slot that holds zero.
     pub fn slot(&mut self, kind: Kind) -> Slot {
         let zero = self.zero(kind);
-        self.slots.push((zero, kind));
+        self.slots.push(SlotState { value: zero, kind, trailed: 0 });
         Slot(self.slots.len() as u32 - 1)
     }
 
     pub fn get(&self, slot: Slot) -> Value {
-        self.slots[slot.0 as usize].0
+        self.slots[slot.0 as usize].value
     }
 
     pub fn set(&mut self, slot: Slot, value: Value) {
-        let old = std::mem::replace(&mut self.slots[slot.0 as usize].0, value);
-        if old != value {
-            self.trail.push((slot, old));
+        let state = &mut self.slots[slot.0 as usize];
+        if state.value != value && self.scopes.last().is_some_and(|it| state.trailed <= it.trail) {
+            self.trail.push((slot, *state));
+            state.trailed = self.trail.len();
         }
+        state.value = value;
     }
 
     fn open(&mut self, label: Option<Label>, carried: Vec<Slot>) {
@@ -230,7 +242,7 @@ impl Builder {
 
     fn restore_slots(&mut self, scope: &Scope) {
         for (slot, old) in self.trail.drain(scope.trail..).rev() {
-            self.slots[slot.0 as usize].0 = old;
+            self.slots[slot.0 as usize] = old;
         }
     }
 
@@ -274,7 +286,8 @@ impl Builder {
         let scope = self.scopes.iter_mut().rfind(|scope| scope.label == Some(label));
         let scope = scope.expect("a jump to an open block");
         let changed = self.trail[scope.trail..].iter();
-        let mut arrival: Vec<_> = changed.map(|&(s, _)| (s, self.slots[s.0 as usize].0)).collect();
+        let mut arrival: Vec<_> =
+            changed.map(|&(s, _)| (s, self.slots[s.0 as usize].value)).collect();
         arrival.sort_unstable();
         arrival.dedup();
         scope.arrivals.push(arrival);
@@ -317,7 +330,7 @@ impl Builder {
             let incoming: Values = incoming.collect();
             let merged = match condition {
                 Some(condition) => self.select(condition, incoming[0], incoming[1]),
-                None => self.merge(label, &incoming, self.slots[slot.0 as usize].1),
+                None => self.merge(label, &incoming, self.slots[slot.0 as usize].kind),
             };
             self.set(slot, merged);
         }
@@ -403,7 +416,7 @@ impl Builder {
         self.edge(label, initial);
         self.open(Some(label), carried.clone());
         for slot in carried {
-            let kind = self.slots[slot.0 as usize].1;
+            let kind = self.slots[slot.0 as usize].kind;
             let parameter = self.define(Op::Parameter, Values::new(), kind, Bounds::ANY);
             self.kernel.labels[label.index()].parameters.push(parameter);
             self.set(slot, parameter);

@@ -108,9 +108,6 @@ fn slot(resource: &Resource, binding: &HostBinding, own: &mut [u8], memories: &[
             own.len()
         }
         (kind, HostBinding::Buffer(view)) => {
-            if view.size > 0 {
-                data = memories[view.memory].pointer(view.offset, view.size);
-            }
             if let Some(memory) = view.counter {
                 counter = memories[memory].pointer(0, size_of::<u32>());
             }
@@ -119,6 +116,9 @@ fn slot(resource: &Resource, binding: &HostBinding, own: &mut [u8], memories: &[
                 (ResourceKind::Structured { element, .. }, None) => element.size.max(1),
                 _ => 1,
             };
+            if view.size >= element as usize {
+                data = memories[view.memory].pointer(view.offset, view.size);
+            }
             view.size / element as usize
         }
         (_, HostBinding::Texture(view)) => {

@@ -1,7 +1,7 @@
 //! Accesses in which each lane goes its own way.
 
 use super::Widener;
-use crate::lane::{Access, Action, Atomic, Item, Location, Memory};
+use crate::lane::{Access, Action, Atomic, Item, Location, Memory, Value};
 use crate::vector::{Class, IntOp, Op, Reg, Regs, Size};
 
 /// A plane of up to this many vectors is read whole and permuted, which is quicker than a gather.
@@ -79,9 +79,14 @@ impl Widener<'_> {
         let size = access.location.size;
         let mut gathered = Vec::new();
         for k in 0..self.registers {
+            let guard = items[items.len() - 1].guard;
+            if self.can_read_first_element(access) {
+                gathered.push(self.gather_unmasked(access, items, guard, k));
+                continue;
+            }
             let (mut operands, displacement, scale) =
                 self.lane_addresses(access.location, items[0].offset, k);
-            let mask = self.enabled(access, items[items.len() - 1].guard, k);
+            let mask = self.enabled(access, guard, k);
             let (op, results) = if matches!(access.action, Action::Store(_)) {
                 operands.extend(items.iter().map(|item| self.vector(item.value, k)));
                 (Op::Scatter { displacement, scale, size, items: items.len() as u8 }, 0)
@@ -92,6 +97,24 @@ impl Widener<'_> {
             gathered.push(self.b.emit(op, &operands, &[Class::Vector; 4][..results]));
         }
         by_result(&gathered)
+    }
+
+    /// Whether lanes that are off had better read element 0 than be masked, which is costly without
+    /// mask registers. A view of less than one element points at zeros.
+    fn can_read_first_element(&self, access: &Access) -> bool {
+        let is_bytes = access.location.stride == 1;
+        self.lanes < 16 && !is_bytes && matches!(access.action, Action::Load(_))
+    }
+
+    fn gather_unmasked(&mut self, access: &Access, items: &[Item], guard: Value, k: u32) -> Regs {
+        let (mut operands, displacement, scale) =
+            self.lane_addresses(access.location, items[0].offset, k);
+        let (enabled, zero) = (self.enabled(access, guard, k), self.b.constant(Class::Vector, 0));
+        operands[1] = self.b.select(enabled, operands[1], zero);
+        let op = Op::Gather { displacement, scale, size: access.location.size };
+        let words = self.b.emit(op, &operands, &[Class::Vector; 4][..items.len()]);
+        let in_range = self.vector(guard, k);
+        words.into_iter().map(|word| self.b.select(in_range, word, zero)).collect()
     }
 
     pub(super) fn atomic_by_lanes(&mut self, access: &Access, atomic: &Atomic) -> Vec<Reg> {

@@ -117,6 +117,7 @@ impl Slots {
     }
 }
 
+#[expect(clippy::ptr_arg, reason = "only a `Vec` is indexed by values")]
 fn root(parents: &mut Vec<Value>, mut value: Value) -> Value {
     while parents[value] != value {
         parents[value] = parents[parents[value]];
