@@ -89,6 +89,18 @@ impl Scene<'_> {
             notes.push(
                 "help: let one thread write, give each its own element, or use an atomic".into(),
             );
+        } else if !is_shared
+            && earlier.action.is_write()
+            && order.has_observed(lane, race.moment.time)
+            && order.barrier_since(race.moment.time).is_none()
+        {
+            notes
+                .push("note: an atomic comes between them, but orders only what was fenced".into());
+            notes.push(
+                "help: call `DeviceMemoryBarrier()` before the atomic that tells the other thread, \
+                 or put `DeviceMemoryBarrierWithGroupSync()` between the two"
+                    .into(),
+            );
         } else if let Some(passed) = order.barrier_since(race.moment.time) {
             let (caption, help) = weak_barrier(passed.barrier, is_shared);
             diagnostic = diagnostic.with_label(passed.span, caption);

@@ -250,6 +250,11 @@ impl History {
                 {
                     Ok(Edge::HandOff)
                 }
+                None if entry.action == Action::Read
+                    && order.has_exchanged(moment, access.lane) =>
+                {
+                    Ok(Edge::Exchange)
+                }
                 None => Err((moment, false)),
             }
         };

@@ -138,7 +138,7 @@ impl<'a> Checker<'a> {
         Ok(Self {
             scene: Scene { program, groups, bindings, sizes, group, span },
             options,
-            order: Order::new(threads),
+            order: Order::new(threads, program.wave_size),
             variables: variables.map(Option::transpose).collect::<Result<_>>()?,
             resources: resources.map(Option::transpose).collect::<Result<_>>()?,
             sites: Numbering::default(),
@@ -178,6 +178,10 @@ impl<'a> Checker<'a> {
                 scene.divergent_barrier(lanes, absent, span, departure)
             });
         }
+    }
+
+    pub fn wave_operation(&mut self, lanes: &[usize]) {
+        self.order.exchange(lanes);
     }
 
     /// Comes before the access that the atomic makes. `is_observed` says that its result is used.

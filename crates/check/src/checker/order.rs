@@ -1,11 +1,13 @@
 //! Which accesses the shader itself puts in order.
 //!
-//! An access happens before a later one by another thread in two ways:
+//! An access happens before a later one by another thread in three ways:
 //!
 //! - **Barrier.** Its thread fences that kind of memory, and then the group syncs.
 //! - **Hand-off.** Its thread fences, and then *publishes* with an atomic; or the group syncs and
 //!   any thread of it does. Later the other thread *observes* the result of an atomic, or syncs with
 //!   a thread that has.
+//! - **Exchange.** It is a read, and both threads then take part in a wave operation, which may hand
+//!   the value over or discard it.
 //!
 //! A hand-off does not ask that the two atomics meet at one address. That can miss a race but never
 //! invents one, and it takes one clock for a thread in place of a vector of a million.
@@ -38,6 +40,7 @@ pub enum Edge {
     Barrier,
     SameThread,
     HandOff,
+    Exchange,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +55,9 @@ pub struct Order {
     pub now: Time,
     /// For each lane, the latest atomic whose result it has seen or been told of.
     observed: Vec<Time>,
+    /// For each lane, the latest wave operation that it took part in.
+    exchanged: Vec<Time>,
+    wave_size: usize,
     /// By [`MemoryKind`].
     fences: [Fences; 2],
     last_barrier: Option<PassedBarrier>,
@@ -97,7 +103,7 @@ impl Publication {
 const PUBLICATIONS_PER_GROUP: usize = 2048;
 
 impl Order {
-    pub fn new(threads: usize) -> Self {
+    pub fn new(threads: usize, wave_size: usize) -> Self {
         let fences = std::array::from_fn(|_| Fences {
             lanes: vec![Progress::default(); threads],
             all_synced: 0,
@@ -105,8 +111,16 @@ impl Order {
             publications: Vec::new(),
             made_by_this_group: 0,
         });
-        let observed = vec![0; threads];
-        Self { group: u32::MAX, now: 0, observed, fences, last_barrier: None, last_sync: None }
+        Self {
+            group: u32::MAX,
+            now: 0,
+            observed: vec![0; threads],
+            exchanged: vec![0; threads],
+            wave_size,
+            fences,
+            last_barrier: None,
+            last_sync: None,
+        }
     }
 
     pub fn start_group(&mut self) {
@@ -157,6 +171,17 @@ impl Order {
         if is_observed {
             self.observed[lane] = self.now;
         }
+    }
+
+    pub fn exchange(&mut self, lanes: &[usize]) {
+        lanes.iter().for_each(|&lane| self.exchanged[lane] = self.now);
+    }
+
+    /// Whether `earlier` and `lane` are of one wave, and have both been in a wave operation since.
+    pub fn has_exchanged(&self, earlier: Moment, lane: usize) -> bool {
+        earlier.group == self.group
+            && earlier.lane / self.wave_size == lane / self.wave_size
+            && earlier.time < self.exchanged[earlier.lane].min(self.exchanged[lane])
     }
 
     /// How `earlier` is ordered before what `lane` does now, if it is.

@@ -9,6 +9,7 @@ use crate::scalar;
 
 impl Machine<'_> {
     pub(super) fn wave(&mut self, out: Register, op: WaveOp, lanes: &[usize]) {
+        self.checker.wave_operation(lanes);
         let size = self.program.wave_size;
         for wave in lanes.chunk_by(|a, b| a / size == b / size) {
             for (index, out) in out.scalars().enumerate() {

@@ -208,3 +208,24 @@ fn a_marker_on_either_line_allows_a_race() {
         &["race b a"],
     );
 }
+
+#[test]
+fn a_wave_operation_orders_the_reads_of_its_own_wave() {
+    let fill = "s[t] = t; GroupMemoryBarrierWithGroupSync();\n";
+    let run = |code: &str, expected| body(1, &format!("{fill}{code}"), expected);
+    run("uint most = WaveActiveMax(s[t]);\n s[t ^ 1] = most + 100;", &[]);
+    run("uint most = WaveActiveMax(s[t]); //a\n s[t ^ 32] = most + 100; //b", &["race b a"]);
+    run("uint n = WaveActiveSum(t);\n n += s[t]; //a\n s[t ^ 1] = n; //b", &["race b a lockstep"]);
+    run(
+        "s[t] = 99; //a\n uint n = WaveActiveSum(t);\n Out[t] = s[t ^ 1] + n; //b",
+        &["race b a lockstep"],
+    );
+}
+
+#[test]
+fn an_unfenced_hand_off_in_a_group_is_told_to_fence() {
+    let code = "Data[t] = t + 1; //a
+        uint seen; InterlockedAdd(Count[0], 1, seen);
+        if (seen == 63) Out[0] = Data[0]; //b";
+    says(&body(1, code, &["race b a"]), &["`DeviceMemoryBarrier()` before the atomic"]);
+}
