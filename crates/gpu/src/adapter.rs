@@ -176,6 +176,8 @@ pub(crate) fn target(
         rewrites_floats: language == Language::Wgsl,
         local_bytes: None,
         rations_loops: is_old_lavapipe(&device.adapter_info()),
+        // Its stack of masks has 80 entries, and guards take a few.
+        deepest_nesting: (device.adapter_info().driver == "llvmpipe").then_some(72),
         bound_loops: options.bound_loops,
     };
     let mut target = plain.clone();

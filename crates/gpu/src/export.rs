@@ -121,6 +121,7 @@ fn target(language: Language) -> Target {
         rewrites_floats: false,
         local_bytes: None,
         rations_loops: false,
+        deepest_nesting: None,
         bound_loops: false,
     }
 }

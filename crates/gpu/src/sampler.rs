@@ -35,8 +35,8 @@ impl HardwareSampler {
             AddressMode::Border => border.map(|_| wgpu::AddressMode::ClampToBorder),
             AddressMode::MirrorOnce => None,
         });
-        let [least, greatest] =
-            [desc.min_lod, desc.max_lod].map(|lod| lod.max(0.0).min(GREATEST_LOD));
+        let [least, greatest] = [desc.min_lod, desc.max_lod]
+            .map(|lod| if lod > 0.0 { lod.min(GREATEST_LOD) } else { 0.0 });
         let is_exact = !address.contains(&None)
             && desc.compare.is_none()
             && desc.lod_bias == 0.0

@@ -4,6 +4,7 @@ mod bounds;
 mod divergence;
 mod interface;
 mod lower;
+mod nesting;
 mod overwritten;
 mod range;
 mod require;

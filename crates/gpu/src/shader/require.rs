@@ -4,6 +4,7 @@ use groupshared_backend::{Error, Result};
 use groupshared_ir::{Module, Scalar};
 
 use super::divergence::divergent_fence;
+use super::nesting;
 use super::target::Target;
 use super::usage::Usage;
 
@@ -36,6 +37,11 @@ pub(crate) fn require(module: &Module, usage: &Usage, target: &Target) -> Result
     {
         let name = &module.resources.as_slice()[index].name;
         return refuse(&format!("32-bit and 64-bit atomics on one buffer (`{name}`)"));
+    }
+    if let Some(deepest) = target.deepest_nesting.filter(|&it| nesting::depth(module) > it) {
+        return refuse(&format!(
+            "branches more than {deepest} deep, counting each `else if` and early `return`"
+        ));
     }
     if !target.lone_fences
         && let Some(span) = divergent_fence(module, usage)

@@ -23,6 +23,8 @@ pub(crate) struct Target {
     pub rewrites_floats: bool,
     /// Whether the driver may end loops early, after 65535 iterations of all of a thread's.
     pub rations_loops: bool,
+    /// How deep control flow can nest, if the driver goes wrong beyond that without a word.
+    pub deepest_nesting: Option<u32>,
     /// The most bytes that a thread's arrays can have, where that is known.
     pub local_bytes: Option<u64>,
     /// Whether to make every loop finite, so that an endless one is not undefined behaviour.

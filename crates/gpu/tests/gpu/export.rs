@@ -52,6 +52,7 @@ fn job_shaders(
         },
         enable_16bit_types: job.get("enable_16bit_types").and_then(toml::Value::as_bool)
             == Some(true),
+        row_major: job.get("row_major").and_then(toml::Value::as_bool) == Some(true),
         ..Options::default()
     };
     let compiler_keys = ["source", "shader", "defines", "hlsl_version", "enable_16bit_types"];
@@ -86,7 +87,11 @@ fn project_shaders() -> Vec<(Source, Options)> {
 fn validate_spirv(words: &[u32]) -> Result<(), Error> {
     let mut command = Command::new("spirv-val");
     command.args(["--target-env", "vulkan1.1", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
-    let Ok(mut child) = command.spawn() else { return Ok(()) };
+    let Ok(mut child) = command.spawn() else {
+        let is_required = std::env::var("GROUPSHARED_REQUIRE_GPU").is_ok_and(|on| on == "1");
+        assert!(!is_required, "spirv-val is not installed");
+        return Ok(());
+    };
     std::io::Write::write_all(&mut child.stdin.take().unwrap(), bytemuck::cast_slice(words))
         .unwrap();
     let output = child.wait_with_output().unwrap();
@@ -94,12 +99,19 @@ fn validate_spirv(words: &[u32]) -> Result<(), Error> {
     output.status.success().then_some(()).ok_or_else(complaint)
 }
 
+const HLSL_LACKS: &[&str] = &["`double`"];
+const METAL_LACKS: &[&str] =
+    &["`double`", "64-bit atomics", "64-bit wave arithmetic", "30 buffers", LONE_FENCE];
+const WGSL_LACKS: &[&str] = &[LONE_FENCE];
+const LONE_FENCE: &str = "a memory barrier that only part of a group reaches";
+
 fn faults(module: &Module) -> impl Iterator<Item = Error> {
     let spirv = to_spirv(module).and_then(|words| validate_spirv(&words));
-    let text = [to_hlsl, to_msl, to_wgsl].map(|write| match write(module) {
-        Err(Error::Unsupported(_)) => Ok(()),
+    let write = |write: fn(&Module) -> Result<String, Error>, lacks: &[&str]| match write(module) {
+        Err(Error::Unsupported(why)) if lacks.iter().any(|it| why.contains(it)) => Ok(()),
         other => other.map(drop),
-    });
+    };
+    let text = [write(to_hlsl, HLSL_LACKS), write(to_msl, METAL_LACKS), write(to_wgsl, WGSL_LACKS)];
     text.into_iter().chain([spirv]).filter_map(Result::err)
 }
 
@@ -124,7 +136,7 @@ fn every_test_shader_goes_through_every_writer() {
         failures.len(),
         failures.join("\n")
     );
-    assert!(written >= 12, "only {written} shaders were found");
+    assert!(written >= 350, "only {written} shaders were found");
 }
 
 fn metal(declarations: &str, body: &str) -> Result<String, Error> {

@@ -127,14 +127,15 @@ impl Lowering<'_> {
         let point = self.point(image, self.get(sample.coordinate), 0.5);
         let array_index = point.slice.map(|slice| {
             let nearest = self.math(Math::Round, &[slice]);
-            let mut slice = self.convert(nearest, Scalar::U32);
-            // Vulkan clamps it, after naga has made it a float again.
-            if !self.target.is_spirv() {
+            let slice = self.convert(nearest, Scalar::U32);
+            // Vulkan promises to clamp it, but lavapipe overflows from 2^31.
+            let last = if self.target.is_spirv() {
+                self.filled(Type::U32, u16::MAX.into())
+            } else {
                 let slices = self.query(image, ImageQuery::NumLayers);
-                let last = self.op_with(Op::Subtract, slices, 1);
-                slice = self.math(Math::Min, &[slice, last]);
-            }
-            slice.expr
+                self.op_with(Op::Subtract, slices, 1)
+            };
+            self.math(Math::Min, &[slice, last]).expr
         });
         let function = &self.module.functions[self.current];
         let offset = sample.offset.and_then(|offset| literal_offset(function, offset));
