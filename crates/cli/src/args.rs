@@ -66,6 +66,7 @@ impl Arguments {
 fn with_two_dashes(argument: OsString) -> OsString {
     match argument.to_str() {
         Some("-enable-16bit-types") => "--enable-16bit-types".into(),
+        Some("-Zpr") => "--row-major".into(),
         Some("-HV") => "--hlsl-version".into(),
         Some(text) if text.starts_with("-HV") => {
             format!("--hlsl-version={}", text["-HV".len()..].trim_start_matches('=')).into()
@@ -119,10 +120,15 @@ pub struct ShaderFlags {
     /// Make `half` and the 16-bit types 16 bits wide. Also spelled -enable-16bit-types
     #[arg(long)]
     pub enable_16bit_types: bool,
+    /// Store matrices row by row unless they say otherwise. Also spelled -Zpr
+    #[arg(long)]
+    pub row_major: bool,
     /// Fail on a warning
     #[arg(long)]
     pub deny_warnings: bool,
 }
+
+type SizeAndFormat = (Vec<u32>, Option<Format>);
 
 /// What `run` and `view` share.
 #[derive(Args)]
@@ -143,7 +149,7 @@ pub struct JobFlags {
     pub input: Vec<(String, PathBuf)>,
     /// Make a resource of zeros: COUNT elements, or WxH[xD][:FORMAT] texels
     #[arg(long, value_name = "NAME=SIZE", value_parser = named(size))]
-    pub new: Vec<(String, (Vec<u32>, Option<Format>))>,
+    pub new: Vec<(String, SizeAndFormat)>,
     /// Choose the DXGI format of a texture or typed buffer
     #[arg(long, value_name = "NAME=FORMAT", value_parser = named(parse_format))]
     pub format: Vec<(String, Format)>,

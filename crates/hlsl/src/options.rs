@@ -24,4 +24,6 @@ pub struct Options {
     pub include_handler: Option<IncludeHandler>,
     pub dialect: Dialect,
     pub enable_16bit_types: bool,
+    /// As if the source began with `#pragma pack_matrix(row_major)`.
+    pub row_major: bool,
 }

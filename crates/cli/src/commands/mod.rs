@@ -28,6 +28,9 @@ pub fn status(is_success: bool) -> ExitCode {
 }
 
 fn open_shader(path: &Path, flags: &ShaderFlags) -> Result<Shader> {
+    if files::extension(path) == "toml" {
+        fail!("{} is a job; name the shader that it runs", path.display());
+    }
     let mut language = Language::default();
     language.apply(flags);
     let code = Code { shader: Some(ShaderText::File(path.into())), ..Code::default() };

@@ -130,7 +130,8 @@ impl Rechunker {
                     return Ok(std::mem::take(&mut self.current));
                 }
             }
-            bytes.reserve_exact(count - bytes.len());
+            let no_room = |_| Error::new(format!("there is not enough memory for {count} bytes"));
+            bytes.try_reserve_exact(count - bytes.len()).map_err(no_room)?;
             let length = (count - bytes.len()).min(self.current.len() - self.used);
             bytes.extend_from_slice(&self.current[self.used..][..length]);
             self.used += length;

@@ -12,10 +12,14 @@ use crate::error::{Context, Error, Result, counted, fail};
 
 /// Far more than any struct or constant buffer has.
 const MAX_ITEM_BYTES: usize = 1 << 20;
+const MAX_HEADER_BYTES: usize = 1 << 20;
+/// Enough for structs six deep.
+const MAX_HEADER_DEPTH: u32 = 14;
 
 pub fn read(file: File, target: &Target) -> Result<Contents> {
     let length = file.metadata()?.len();
     let mut reader = BufReader::new(file);
+    require_shallow_header(&mut reader)?;
     let header = NpyHeader::from_reader(&mut reader).context(|| "not a valid NumPy array")?;
     if header.uses_pickled_array() {
         fail!("it holds Python objects, not numbers; save it with a numeric dtype");
@@ -55,6 +59,25 @@ pub fn read(file: File, target: &Target) -> Result<Contents> {
         }
         _ => array.into_buffer(target.element()),
     }
+}
+
+/// The header's parser takes twice as long for each further level of brackets.
+fn require_shallow_header(reader: &mut BufReader<File>) -> Result<()> {
+    // The text follows a prefix of at least ten bytes, and is one line.
+    reader.seek_relative(10)?;
+    let mut depth = 0u32;
+    for byte in reader.by_ref().bytes().take(MAX_HEADER_BYTES) {
+        match byte? {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'\n' => break,
+            _ => {}
+        }
+        if depth > MAX_HEADER_DEPTH {
+            fail!("its header nests more than {MAX_HEADER_DEPTH} brackets deep");
+        }
+    }
+    Ok(reader.rewind()?)
 }
 
 fn into_c_order(data: &[u8], shape: &[u64], item_size: usize) -> Vec<u8> {

@@ -2,13 +2,16 @@
 
 use super::*;
 use crate::args::{JobFlags, ShaderFlags};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, fail};
 use crate::files;
 
 impl Job {
     /// A job file with the flags applied, or else a job that has the file as its shader.
     pub fn from_flags(flags: &JobFlags) -> Result<Self> {
         let mut job = match files::extension(&flags.file).as_str() {
+            _ if flags.file.is_dir() => {
+                fail!("{} is a folder; name a shader or a job in it", flags.file.display())
+            }
             "toml" => read_job(&flags.file)?,
             _ => {
                 let shader = Some(ShaderText::File(flags.file.clone()));
@@ -139,6 +142,7 @@ impl Language {
         self.include_dirs.splice(0..0, flags.include.iter().cloned());
         self.dialect = flags.hlsl_version.unwrap_or(self.dialect);
         self.enable_16bit_types |= flags.enable_16bit_types;
+        self.row_major |= flags.row_major;
         self.defines =
             flags.define.iter().map(|(name, value)| (name.clone(), Some(value.clone()))).collect();
     }

@@ -129,6 +129,7 @@ pub struct Language {
     pub include_dirs: Vec<PathBuf>,
     pub dialect: Dialect,
     pub enable_16bit_types: bool,
+    pub row_major: bool,
     /// From flags, so they win over those of the job and its passes.
     pub defines: Vec<(String, Option<String>)>,
 }

@@ -76,5 +76,6 @@ pub fn open_shader(code: &Code, language: &Language) -> Result<Shader> {
         }
     }
     let shader = language.include_dirs.iter().fold(shader, Shader::include_dir);
-    Ok(shader.dialect(language.dialect).enable_16bit_types(language.enable_16bit_types))
+    let Language { dialect, enable_16bit_types, row_major, .. } = *language;
+    Ok(shader.dialect(dialect).enable_16bit_types(enable_16bit_types).row_major(row_major))
 }

@@ -10,7 +10,7 @@ use crate::data::{Declared, Dimension, Extent, Number, Target};
 use crate::error::{Context, Error, Result, fail, suggestion};
 use crate::job::{Job, Lookup, Mips, Origin, Resource, Span, Storage, View};
 
-/// Constants may be defined by others up to this depth. A deeper chain is taken for a circle.
+/// Constants may be defined by others up to this depth.
 const MAX_DEPTH: usize = 12;
 
 /// What the names in an expression stand for.
@@ -43,7 +43,9 @@ impl Scope<'_> {
                 .map_or(Ok(vec![Number::Int(0); 2]), |shown| self.measure(shown, "size"));
         }
         if let Some(constant) = self.job.constants.iter().rfind(|c| c.name.text == name) {
-            let Some(depth) = depth.checked_sub(1) else { fail!("`{name}` depends on itself") };
+            let Some(depth) = depth.checked_sub(1) else {
+                fail!("`{name}` depends on itself, or is more than {MAX_DEPTH} constants deep")
+            };
             return constant.value.evaluate(&|name| self.lookup_within(name, depth));
         }
         if let Some((index, property)) = self.job.resource_in(name) {
@@ -86,13 +88,15 @@ pub fn create_all(job: &Job, wiring: &Wiring, device: &Device) -> Result<Vec<Opt
     let mut memories = vec![None; job.resources.len()];
     let needs = job.resources.iter().map(|resource| dependencies(job, resource, wiring.shown));
     let mut pending: Vec<_> = needs.enumerate().collect();
+    let mut is_made = vec![false; job.resources.len()];
     while let Some(&(first, _)) = pending.first() {
-        let is_ready = |needs: &[usize]| pending.iter().all(|(other, _)| !needs.contains(other));
+        let is_ready = |needs: &[usize]| needs.iter().all(|&needed| is_made[needed]);
         let Some(next) = pending.iter().position(|(_, needs)| is_ready(needs)) else {
             let name = &job.resources[first].name;
             return Err(name.error(format!("the size of `{name}` depends on itself")));
         };
         let (index, _) = pending.remove(next);
+        is_made[index] = true;
         let resource = &job.resources[index];
         let scope = Scope {
             job,

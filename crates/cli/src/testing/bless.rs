@@ -11,10 +11,13 @@ use crate::files::{self, Staging};
 use crate::job::{Exception, Expectation, Source, SourceKind};
 use crate::session::Session;
 
+/// By where each starts.
+type Replacements = BTreeMap<usize, (Range<usize>, String)>;
+
 /// Changes to the text of jobs, which wait until all the tests of a file have run.
 #[derive(Default)]
 pub struct Blessings {
-    edits: BTreeMap<PathBuf, (String, BTreeMap<usize, (Range<usize>, String)>)>,
+    edits: BTreeMap<PathBuf, (String, Replacements)>,
     /// Tests may share an expected file, and the first one decides what it holds.
     files: Vec<PathBuf>,
 }

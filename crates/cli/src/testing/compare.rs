@@ -168,7 +168,8 @@ impl Comparison {
         let (mut extra, mut missing) = (Vec::new(), Vec::new());
         while let (Some(&actual), Some(&expected)) = (found.peek(), wanted.peek()) {
             if self.matches(actual, expected) {
-                (found.next(), wanted.next());
+                found.next();
+                wanted.next();
             } else if order(self.at(&self.actual, actual), self.at(&self.expected, expected))
                 .is_lt()
             {

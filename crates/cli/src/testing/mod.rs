@@ -51,6 +51,7 @@ pub fn test(flags: &args::Test) -> Result<ExitCode> {
     }
     let mut benches = Bench::open_all(&flags.device)?;
     let mut run = Run {
+        is_for_other_devices: false,
         flags,
         progress: Progress::start("testing"),
         records: Vec::new(),
@@ -69,7 +70,7 @@ pub fn test(flags: &args::Test) -> Result<ExitCode> {
         }
         run.progress.set((index + 1) as f64 / paths.len() as f64);
     }
-    let Run { progress, records, .. } = run;
+    let Run { progress, records, is_for_other_devices, .. } = run;
     drop(progress);
     if let Some(path) = &flags.junit {
         files::write_file(path, junit::report(&records).as_bytes())?;
@@ -81,9 +82,12 @@ pub fn test(flags: &args::Test) -> Result<ExitCode> {
     let passed = records.len() - failed - skipped;
     if records.is_empty() {
         let filter = if flags.filter.is_some() { " that the filter matches" } else { "" };
-        terminal::report(&Error::new(format!(
-            "found no test{filter}; a test is a .toml job with an `[expect]` table"
-        )));
+        terminal::report(&Error::new(match is_for_other_devices {
+            true => "every test is for another device; see its `devices`".into(),
+            false => {
+                format!("found no test{filter}; a test is a .toml job with an `[expect]` table")
+            }
+        }));
     }
     if skipped > 0 {
         say!("{skipped} skipped");
@@ -97,6 +101,8 @@ struct Run<'a> {
     progress: Progress,
     records: Vec<Record>,
     blessings: Blessings,
+    /// Whether some test was passed over for that reason.
+    is_for_other_devices: bool,
 }
 
 impl Run<'_> {
@@ -147,6 +153,7 @@ impl Run<'_> {
             }
         };
         if !job.test.devices.is_empty() && !job.test.devices.contains(&own.kind()) {
+            self.is_for_other_devices = true;
             return;
         }
         let mut sizes = match (&self.flags.wave_size, &job.wave_sizes) {

@@ -180,3 +180,10 @@ fn large_arrays_cross_chunk_boundaries_intact() {
         assert!(parts(&folder.read("out.npy")).1 == bytes(&values), "{ty}");
     }
 }
+
+#[test]
+fn a_deeply_nested_header_is_refused() {
+    let dtype = "[".repeat(40) + &"]".repeat(40);
+    let refusal = through("StructuredBuffer<float>", &npy(&dtype, "(1,)", false, &[])).unwrap_err();
+    assert!(refusal.contains("brackets deep"), "{refusal}");
+}

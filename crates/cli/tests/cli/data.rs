@@ -24,7 +24,7 @@ fn passes(folder: &str, device: &str) {
 fn passes_with(isa: groupshared::Isa) {
     match groupshared::DeviceOptions::new(groupshared::DeviceKind::Cpu).isa(isa).open() {
         Err(groupshared::Error::Unavailable(why)) if isa != groupshared::Isa::Portable => {
-            eprintln!("skipped {isa}: {why}")
+            crate::support::say_skipped(isa.name(), why);
         }
         _ => passes("tests", isa.name()),
     }

@@ -92,3 +92,13 @@ fn a_mistake_is_reported_at_its_line() {
         outcome.fails(1, message);
     }
 }
+
+#[test]
+fn the_wrong_kind_of_file_is_named() {
+    let folder = Folder::with_shader("RWStructuredBuffer<uint> V;", "V[0] = 7;");
+    let job = "version = 1\nshader = 'a.hlsl'\ndispatch = 1\nresources.V = 1\nexpect.V = [7]";
+    folder.write("a.toml", format!("{job}\ndevices = ['gpu']"));
+    folder.call("reflect a.toml").fails(1, "a.toml is a job");
+    folder.call("run .").fails(1, "is a folder");
+    folder.call("test a.toml --device check").fails(1, "for another device");
+}

@@ -17,8 +17,13 @@ pub fn groupshared() -> Command {
 pub fn skip(what: &str, why: impl std::fmt::Display) {
     let is_required = std::env::var("GROUPSHARED_REQUIRE_GPU").is_ok_and(|value| value == "1");
     assert!(!is_required, "{what} cannot run: {why}");
-    // The test harness would swallow `eprintln!`.
-    writeln!(std::io::stderr(), "skipped {what}: {why}").unwrap();
+    say_skipped(what, why);
+}
+
+/// Past the test harness, which would swallow `eprintln!`.
+#[cfg(any(feature = "cpu", feature = "gpu", feature = "window"))]
+pub fn say_skipped(what: &str, why: impl std::fmt::Display) {
+    _ = writeln!(std::io::stderr(), "skipped {what}: {why}");
 }
 
 #[cfg(feature = "gpu")]

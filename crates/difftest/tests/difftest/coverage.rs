@@ -1,6 +1,6 @@
 //! The programs reach every operation of the lane IR.
 
-use groupshared_difftest::{Features, generate};
+use groupshared_difftest::{DeviceName, Features, generate};
 
 /// A start, and each way that it goes on in a listing.
 #[rustfmt::skip]
@@ -36,6 +36,13 @@ fn the_programs_reach_every_lane_operation() {
         .flat_map(|(start, ends)| ends.iter().map(move |end| format!("{start}{end}")));
     let mut missing: Vec<_> = spellings.collect();
     let device = crate::cpu_devices().remove(0);
+    // Without an instruction for them, these are built from other operations.
+    let is_avx512 = device.name == DeviceName::Avx512;
+    missing.retain(|operation| match operation.as_str() {
+        "= LeadingZeros" => is_avx512,
+        "= CountBits" => is_avx512 && is_x86_feature_detected!("avx512vpopcntdq"),
+        _ => true,
+    });
     for seed in 0..300 {
         let listing = device.lane_ir(&generate(seed, Features::ALL, 80..=80)).unwrap();
         missing.retain(|operation| !listing.contains(operation));

@@ -1,6 +1,6 @@
 //! The quick run. `cargo run --release -p groupshared-difftest -- --help` describes long ones.
 
-#[cfg(feature = "cpu")]
+#[cfg(all(feature = "cpu", target_arch = "x86_64"))]
 mod coverage;
 
 use std::ops::Range;

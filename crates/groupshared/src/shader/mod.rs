@@ -99,6 +99,13 @@ impl Shader {
         self.configure(|options| options.enable_16bit_types = enable)
     }
 
+    /// Stores matrices row by row unless they say otherwise, as `-Zpr` and
+    /// `D3DCOMPILE_PACK_MATRIX_ROW_MAJOR` do.
+    #[must_use]
+    pub fn row_major(self, row_major: bool) -> Self {
+        self.configure(|options| options.row_major = row_major)
+    }
+
     fn configure(mut self, change: impl FnOnce(&mut hlsl::Options)) -> Self {
         change(&mut self.options);
         Self { parsed: Arc::default(), ..self }

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use super::specialize::Program;
 use crate::code::HANDLE;
+use crate::limits;
 
 /// Also returns the declared position of each resource that the program now names.
 pub fn prune(mut program: Program) -> (Program, Vec<usize>) {
@@ -89,14 +90,18 @@ impl Graph {
             (values, values + function.values.len())
         });
         let starts = starts.collect();
-        let shared =
-            program.variables.iter().filter(|(_, variable)| variable.space == Space::GroupShared);
+        let shared = program.variables.as_slice().iter().enumerate();
+        let shared = shared.filter(|(_, variable)| variable.space == Space::GroupShared);
+        // Stores that are never read stay for the checker to see, unless that breaks the limit,
+        // which FXC applies once it has dropped them.
+        let bytes = shared.clone().map(|(_, it)| it.size()).fold(0, u64::saturating_add);
+        let kept = shared.filter(|_| bytes <= limits::GROUPSHARED_BYTES);
         let mut graph = Self {
             variable_count: program.variables.len(),
             starts,
             heads: vec![0; count],
             edges: Vec::with_capacity(2 * count),
-            roots: shared.map(|(handle, _)| handle.index()).collect(),
+            roots: kept.map(|(index, _)| index).collect(),
             precise_roots: Vec::new(),
         };
         for (handle, function) in program.functions.iter() {

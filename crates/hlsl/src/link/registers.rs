@@ -40,11 +40,8 @@ pub fn assign(lowerer: &mut Lowerer, used: &[usize]) -> (Arena<Resource>, Vec<Re
     arrays.sort_by_key(|array| {
         let DeclaredResource { resource, has_slot, array_start } = &array[0];
         let is_used = used_arrays.contains(array_start);
-        (
-            !is_used && !(*has_slot && lowerer.dialect == Dialect::Fxc),
-            !has_slot,
-            resource.name != "$Globals",
-        )
+        let is_reserved = is_used || *has_slot && lowerer.dialect == Dialect::Fxc;
+        (!is_reserved, !has_slot, resource.name != "$Globals")
     });
     let (mut taken, mut cursors) = (FxHashSet::default(), FxHashMap::default());
     for array in arrays {

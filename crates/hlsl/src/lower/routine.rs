@@ -24,6 +24,9 @@ use crate::types::{Packing, Type};
 /// What a `Call` names until it is linked.
 pub type RoutineId = Handle<ir::Function>;
 
+/// For each parameter, its carrier if it has one.
+type Carriers = Rc<[Option<Handle<Variable>>]>;
+
 /// A place, less the values that are computed to reach it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reference {
@@ -50,7 +53,7 @@ pub enum Routine {
         function: FunctionId,
         references: References,
         /// The variables of each parameter that holds arrays, and last those of the result.
-        carriers: Rc<[Option<Handle<Variable>>]>,
+        carriers: Carriers,
         code: Option<Rc<ir::Function>>,
     },
     Code(Rc<ir::Function>),
@@ -121,7 +124,7 @@ impl<'a> Lowerer<'a> {
         id: FunctionId,
         references: References,
         span: Span,
-    ) -> Lowered<(RoutineId, Rc<[Option<Handle<Variable>>]>)> {
+    ) -> Lowered<(RoutineId, Carriers)> {
         if let Some(&known) = self.functions[id.0].routines.get(&references)
             && let Routine::Function { carriers, .. } = &self.routines[known.index()]
         {

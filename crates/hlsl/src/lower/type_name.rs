@@ -4,7 +4,7 @@ use groupshared_ir::{Dimension, Normalized, Span};
 
 use super::scope::{Entity, Role};
 use super::template::Argument;
-use super::{Lowered, Lowerer};
+use super::{Lowered, Lowerer, Stop};
 use crate::syntax::ast::{self, Modifiers, ScalarName, TemplateArgument, TypeKind};
 use crate::types::{
     Base, Feature, Numeric, Object, Shape, StructuredKind, TEXEL_TYPES, Texels, Type,
@@ -304,12 +304,25 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// The parser takes a name that it does not know as a type for a value.
+    fn not_a_type(&mut self, value: &ast::Expr) -> Stop {
+        match value.kind {
+            ast::ExprKind::Name(symbol) => {
+                self.unknown_name(None, ast::Name { symbol, span: value.span }, Role::Type, "type")
+            }
+            _ => self.error(value.span, "expected a type"),
+        }
+    }
+
     /// The element type of a buffer, and whether it is row-major.
     fn buffer_element(
         &mut self,
         arguments: &'a [TemplateArgument],
         span: Span,
     ) -> Lowered<(Type, bool)> {
+        if let [TemplateArgument::Value(value)] = arguments {
+            return Err(self.not_a_type(value));
+        }
         let [TemplateArgument::Type(written)] = arguments else {
             return Err(self.error(span, "this buffer needs one element type, as in `<float4>`"));
         };
@@ -351,9 +364,7 @@ impl<'a> Lowerer<'a> {
         let written = match arguments.first() {
             None => Type::from(Numeric::vector(Base::Float, 4)).into(),
             Some(TemplateArgument::Type(written)) => self.resolve_type_id(written)?,
-            Some(TemplateArgument::Value(value)) => {
-                return Err(self.error(value.span, "expected a type"));
-            }
+            Some(TemplateArgument::Value(value)) => return Err(self.not_a_type(value)),
         };
         let fits = |ty: &Numeric| !ty.is_matrix() && ty.row().size() <= 16;
         match self.types.numeric(written.ty).filter(fits) {

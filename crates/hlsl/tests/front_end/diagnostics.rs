@@ -81,7 +81,7 @@ const MISTAKES: &[(&str, &str, &str, &str)] = &[
     ("cbuffer C { float a : packoffset(c0); float b; };", "", "b", "have a `packoffset`, or none"),
     ("cbuffer C { float3 a : packoffset(c0.z); };", "", "packoffset(c0.z)", "cannot start at"),
     ("", "Out.IncrementCounter(); Out.DecrementCounter();", "Out.DecrementCounter()", "both increment and decrement"),
-    ("groupshared float big[8193];", "big[id.x] = 1;", "big", "32772 bytes of groupshared memory"),
+    ("groupshared float big[8193];", "big[id.x] = 1; Out[0] = big[1];", "big", "32772 bytes of groupshared memory"),
     ("cbuffer C { float4 a[4097]; };", "Out[0] = a[0].x;", "C", "takes 65552 bytes"),
     ("", "Texture2D<float> t; Out[0] = t[id.xy];", "t[id.xy]", "no resource is assigned"),
     ("", "int n = 0; InterlockedAdd(n, 1);", "n", "needs groupshared memory"),
@@ -159,5 +159,17 @@ fn entry_points_are_checked() {
     ] {
         let failure = failure(text, entry);
         assert!(failure.contains(message), "{failure}");
+    }
+}
+
+#[test]
+fn a_misspelt_element_type_is_an_unknown_type() {
+    for (declaration, name, meant) in [
+        ("struct Particle { float x; }; StructuredBuffer<Partcle> b;", "Partcle", "Particle"),
+        ("Texture2D<flaot4> t;", "flaot4", "float4"),
+    ] {
+        let told = compile_as(Dialect::Fxc, &shader(declaration, "")).unwrap_err().to_string();
+        assert!(told.contains(&format!("unknown type `{name}`")), "{told}");
+        assert!(told.contains(&format!("did you mean `{meant}`?")), "{told}");
     }
 }

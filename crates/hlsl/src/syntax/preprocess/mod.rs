@@ -78,7 +78,7 @@ impl<'a> Preprocessor<'a> {
         let mut this = Self {
             options,
             out: Output {
-                tokens: Tokens::default(),
+                tokens: Tokens { list: Vec::new(), packings: vec![(0, options.row_major)] },
                 names: Names::default(),
                 sources: SourceMap::default(),
                 kernels: Vec::new(),
