@@ -276,22 +276,21 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Lowered<Operand> {
         // `texture.mips[level][coordinate]` and `texture.sample[number][coordinate]`
-        let base = match &base.kind {
-            ExprKind::Index(inner, level)
-                if let ExprKind::Member(object, path) = &inner.kind
-                    && matches!(self.text(path.last.name.symbol), "mips" | "sample") =>
-            {
-                let object = self.expression(object)?;
-                if let Some(Object::Texels(texels)) = self.types.as_object(object.ty) {
-                    let level = self.expression(level)?;
-                    let level = self.load_as(&level, Numeric::UINT)?.value();
-                    let coordinate = self.expression(index)?;
-                    return self.texel(&object, texels, &coordinate, Some(level), span);
-                }
-                let (member, level) = (self.member(object, path)?, self.expression(level)?);
-                self.indexed(member, level, base.span)?
+        let base = if let ExprKind::Index(inner, level) = &base.kind
+            && let ExprKind::Member(object, path) = &inner.kind
+            && matches!(self.text(path.last.name.symbol), "mips" | "sample")
+        {
+            let object = self.expression(object)?;
+            if let Some(Object::Texels(texels)) = self.types.as_object(object.ty) {
+                let level = self.expression(level)?;
+                let level = self.load_as(&level, Numeric::UINT)?.value();
+                let coordinate = self.expression(index)?;
+                return self.texel(&object, texels, &coordinate, Some(level), span);
             }
-            _ => self.expression(base)?,
+            let (member, level) = (self.member(object, path)?, self.expression(level)?);
+            self.indexed(member, level, base.span)?
+        } else {
+            self.expression(base)?
         };
         let index = self.expression(index)?;
         self.indexed(base, index, span)

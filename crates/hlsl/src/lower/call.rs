@@ -129,8 +129,10 @@ impl<'a> Lowerer<'a> {
         let is_intrinsic = || intrinsics::exists(text);
         let mut candidates = match found.map(|entity| self.usable(entity, name.span)).transpose()? {
             Some(Entity::Functions(candidates)) => candidates,
-            None if let Some(outcome) = self.log_call(text, written, span) => return outcome,
-            None => Default::default(),
+            None => match self.log_call(text, written, span) {
+                Some(outcome) => return outcome,
+                None => Default::default(),
+            },
             Some(entity) => {
                 let value = self.entity_operand(entity, name)?;
                 if matches!(value.ty, Type::Struct(_)) || !is_intrinsic() {
