@@ -8,6 +8,7 @@ use crate::{Isa, vector};
 pub(crate) struct MachineCode {
     /// The instructions, starting with the entry point, and then their constants.
     pub bytes: Vec<u8>,
+    #[cfg_attr(not(feature = "disassembly"), allow(dead_code))]
     pub instruction_bytes: usize,
     /// How much memory the kernel uses below its scratch pointer. A multiple of 64.
     pub frame_bytes: u32,
