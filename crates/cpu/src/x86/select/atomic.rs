@@ -29,10 +29,10 @@ impl Selector<'_> {
     /// data in the next ones, where the results replace the value.
     pub(super) fn atomic_lanes(&mut self, atomic: Atomic, places: Places, data: &[Reg]) -> Words {
         let data: Words = data.iter().map(|&reg| self.value(reg)).collect();
-        self.store_vector(stage(0), places.indices);
+        self.stage_row(0, places.indices);
         for (row, &vector) in data.iter().enumerate() {
             if self.code.word(vector).is_none() {
-                self.store_vector(stage(row + 1), vector);
+                self.stage_row(row + 1, vector);
             }
         }
         let run = |this: &mut Self, is_full| {

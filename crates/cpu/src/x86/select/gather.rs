@@ -42,12 +42,20 @@ impl Selector<'_> {
         Places { start, indices, scale, mask: self.optional_mask(mask) }
     }
 
+    /// Stores a vector whose lanes are about to be loaded one by one. It goes in parts of 32 bytes,
+    /// because Skylake stalls on a small load from the upper half of a 64-byte store.
+    pub(super) fn stage_row(&mut self, row: usize, data: Value) {
+        for part in 0..self.lanes as u8 / 8 {
+            self.store_part(stage(row).plus(i32::from(part) * 32), data, 32, part);
+        }
+    }
+
     /// Stores the indices for [`Self::quad_addresses`]. Under a mask they grow to 64 bits, which
     /// lets those that are off reach `refuge` in the frame.
     fn stage_indices(&mut self, places: Places, refuge: i32) {
         let Places { start, indices, scale, mask } = places;
         let Some(mask) = mask else {
-            return self.store_vector(stage(0), indices);
+            return self.stage_row(0, indices);
         };
         // Dividing by the scale rounds down by less than eight bytes.
         let target = Address::new(Value::SCRATCH, refuge + 8 - start.displacement);
@@ -62,7 +70,7 @@ impl Selector<'_> {
         let (low, high) = (self.blend(mask, indices, low), self.blend(mask, zero, high));
         for (row, unpack) in [VUNPCKLPS, VUNPCKHPS].into_iter().enumerate() {
             let wide = self.binary(unpack, low, high);
-            self.store_vector(stage(row), wide);
+            self.stage_row(row, wide);
         }
     }
 

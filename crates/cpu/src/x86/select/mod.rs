@@ -73,7 +73,8 @@ impl Selector<'_> {
         if index == 0 {
             self.values[block.parameters[0].index()] = Value::ARGUMENTS;
             let zero = self.code.splat(0);
-            self.store_vector(Address::new(Value::SCRATCH, frame::ZEROS), zero);
+            let zeros = Address::new(Value::SCRATCH, frame::ZEROS);
+            self.code.effect(Inst::binary(VMOVUPS_STORE, zero, zeros));
         } else {
             for &parameter in &block.parameters {
                 self.values[parameter.index()] = self.code.parameter(self.bank(parameter));
@@ -266,9 +267,5 @@ impl Selector<'_> {
     fn with_constant(&mut self, opcode: Opcode, a: Value, word: u32) -> Value {
         let constant = self.code.splat(word);
         self.binary(opcode, a, constant)
-    }
-
-    fn store_vector(&mut self, address: Address, data: Value) {
-        self.code.effect(Inst::binary(VMOVUPS_STORE, data, address));
     }
 }
