@@ -39,7 +39,7 @@ pub fn process(options: &Options, program: Option<&Path>) -> Result<()> {
     let time = race.summary((0..race.runs).map(time).collect::<Result<_>>()?);
     let squares: Vec<u8> = (0..64u32).flat_map(|i| (i * i).to_le_bytes()).collect();
     ensure!(fs::read(folder.path().join("out.bin"))? == squares, "the result is wrong");
-    let peak = peak_of_children();
+    let peak = peak_of(&mut command)?;
 
     let log = command.env("LD_DEBUG", "files").output()?.stderr;
     let loads_vulkan = String::from_utf8_lossy(&log).contains("libvulkan").to_string();
@@ -54,14 +54,16 @@ pub fn process(options: &Options, program: Option<&Path>) -> Result<()> {
 }
 
 /// In bytes. A child starts out charged with the few megabytes of this process, so it is a bound.
-fn peak_of_children() -> f64 {
-    // SAFETY: `rusage` is plain integers, and the call writes only to it.
-    let usage = unsafe {
+/// The total over all children would not do: after `cargo run` it includes the compiler.
+fn peak_of(command: &mut Command) -> Result<f64> {
+    let (child, mut status) = (command.spawn()?.id() as libc::pid_t, 0);
+    // SAFETY: `rusage` is plain integers, and the call writes only to it and to `status`.
+    let (ended, usage) = unsafe {
         let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
+        (libc::wait4(child, &mut status, 0, &mut usage), usage)
     };
-    usage.ru_maxrss as f64 * 1024.0
+    ensure!(ended == child && status == 0, "{command:?} failed");
+    Ok(usage.ru_maxrss as f64 * 1024.0)
 }
 
 /// The peak resident memory beyond the resources, at the usual size and at ten times that.
