@@ -24,6 +24,8 @@ pub(crate) struct Usage {
 pub(crate) struct ResourceUse {
     pub loaded: bool,
     pub stored: bool,
+    /// Some load is not known to come before every store of its thread.
+    pub loaded_late: bool,
     pub counted: bool,
     /// Some byte offset is computed at run time.
     pub indexed: bool,
@@ -135,7 +137,10 @@ impl Usage {
                     scalar.size() == 8 && matches!(op, WaveOp::Reduce(..) | WaveOp::Prefix(..));
             }
             Expression::Load(ref place) => _ = self.variable(user, place.variable),
-            Expression::BufferLoad(ref address) => self.address(address).loaded = true,
+            Expression::BufferLoad(ref address) => {
+                self.address(address);
+                self.load(user, address.resource);
+            }
             Expression::Atomic { op, ref target, .. } => {
                 self.wide_atomics |= scalar.size() == 8;
                 let used = match *target {
@@ -154,7 +159,7 @@ impl Usage {
                 }
             }
             Expression::Counter { resource, .. } => self.resource(resource).counted = true,
-            Expression::TexelLoad { resource, .. } => self.resource(resource).loaded = true,
+            Expression::TexelLoad { resource, .. } => self.load(user, resource),
             Expression::Sample(ref sample) => {
                 insert(&mut self.samplings, (sample.texture, sample.sampler));
                 let in_software = sample.compare.is_some()
@@ -169,6 +174,15 @@ impl Usage {
             }
             _ => {}
         }
+    }
+
+    /// The entry point is visited last, so by then any store that can come before a load of its own
+    /// has been seen, unless a loop leads back to the load.
+    fn load(&mut self, user: Handle<Function>, resource: Handle<Resource>) {
+        let is_in_order = self.functions.last() == Some(&user) && !self.loops;
+        let used = self.resource(resource);
+        used.loaded = true;
+        used.loaded_late |= used.stored || !is_in_order;
     }
 
     fn resource(&mut self, resource: Handle<Resource>) -> &mut ResourceUse {

@@ -163,6 +163,18 @@ impl Lowering<'_> {
     }
 
     pub(super) fn reach(&mut self, base: &Base, constant: u32, lens: Lens) -> Reach {
+        self.reach_with(base, constant, lens, self.target.robust_buffers)
+    }
+
+    /// Even a robust driver may hand a load the value of an earlier store to the same address,
+    /// although that store was out of range and dropped.
+    pub(super) fn reach_to_load(&mut self, base: &Base, constant: u32, lens: Lens) -> Reach {
+        let used = &self.usage.resources[base.resource.index()];
+        let may_follow_store = used.stored && used.loaded_late;
+        self.reach_with(base, constant, lens, self.target.robust_buffers && !may_follow_store)
+    }
+
+    fn reach_with(&mut self, base: &Base, constant: u32, lens: Lens, is_robust: bool) -> Reach {
         let unit = lens.ty().size();
         let (mut index, remainder) = if base.alignment >= unit {
             (self.position(base, constant, unit), self.uint(constant % unit))
@@ -180,7 +192,7 @@ impl Lowering<'_> {
         } else if let Some(end) = base.end {
             let bytes = self.position(base, constant, 1);
             Some(self.op(Op::Less, bytes, end))
-        } else if self.target.robust_buffers {
+        } else if is_robust {
             None
         } else {
             let length = self.val(Type::U32, E::ArrayLength(array));

@@ -123,7 +123,7 @@ impl Lowering<'_> {
                 continue;
             }
             if element.is_empty() || offset % unit < 4 {
-                let Reach { pointer, inside, .. } = self.reach(base, offset, lens);
+                let Reach { pointer, inside, .. } = self.reach_to_load(base, offset, lens);
                 let loaded = self.load(lens.ty(), pointer);
                 let loaded = self.zero_unless(inside, loaded);
                 element = self.disassemble(loaded);
@@ -135,7 +135,7 @@ impl Lowering<'_> {
 
     /// A word whose place in its element is only known at run time.
     fn load_unplaced_word(&mut self, base: &Base, constant: u32, lens: Lens) -> Val {
-        let Reach { pointer, remainder, inside } = self.reach(base, constant, lens);
+        let Reach { pointer, remainder, inside } = self.reach_to_load(base, constant, lens);
         let place = self.op_with(Op::ShiftRight, remainder, 2);
         let word = if let Lens::Atomic(_) = lens {
             let wide = self.load(lens.ty(), pointer);
