@@ -200,6 +200,7 @@ impl Generator {
             "asuint(f16tof32($ & 0xFFFFFBFF))",
             "uint(asfloat($) < asfloat($))",
             "uint(!(asfloat($) >= asfloat($ | 0x7F000000)))",
+            "uint(!(asfloat($) < asfloat($ | 0x7F000000)))",
             "uint(asfloat($) != asfloat($))",
             "uint(isnan(asfloat($ | 0x7F000000)))",
             "uint(saturate(asfloat($ | 0x3F000000)) * 256)",

@@ -43,7 +43,8 @@ fn the_programs_reach_every_lane_operation() {
         "= CountBits" => is_avx512 && is_x86_feature_detected!("avx512vpopcntdq"),
         _ => true,
     });
-    for seed in 0..300 {
+    // How soon the rarest turns up depends on the processor, so the limit is far above the need.
+    for seed in 0..2000 {
         let listing = device.lane_ir(&generate(seed, Features::ALL, 80..=80)).unwrap();
         missing.retain(|operation| !listing.contains(operation));
         if missing.is_empty() {
