@@ -66,8 +66,9 @@ impl Memory {
 
     #[cfg(all(unix, target_pointer_width = "64"))]
     fn guarded(size: usize) -> Option<Self> {
-        /// Further than any 32-bit index reaches, even scaled by eight.
-        const GUARD: usize = 32 << 30;
+        /// On x86-64, further than any 32-bit index reaches, even scaled by eight. Other processors
+        /// are tested under qemu, which spends memory on every page that is reserved.
+        const GUARD: usize = if cfg!(target_arch = "x86_64") { 32 << 30 } else { 16 << 20 };
         // SAFETY: this only reads a setting.
         let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
         let open = size.checked_next_multiple_of(page)?;
