@@ -66,9 +66,10 @@ impl Memory {
 
     #[cfg(all(unix, target_pointer_width = "64"))]
     fn guarded(size: usize) -> Option<Self> {
-        /// On x86-64, further than any 32-bit index reaches, even scaled by eight. Other processors
-        /// are tested under qemu, which spends memory on every page that is reserved.
-        const GUARD: usize = if cfg!(target_arch = "x86_64") { 32 << 30 } else { 16 << 20 };
+        /// Further than any 32-bit index reaches, even scaled by eight. But qemu spends memory on
+        /// every page that is reserved.
+        const GUARD: usize =
+            if option_env!("GROUPSHARED_UNDER_QEMU").is_some() { 16 << 20 } else { 32 << 30 };
         // SAFETY: this only reads a setting.
         let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
         let open = size.checked_next_multiple_of(page)?;
