@@ -13,6 +13,7 @@ mod machine;
 mod memory;
 mod program;
 mod scalar;
+mod slots;
 mod texture;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -9,15 +9,13 @@ use crate::scalar;
 impl Machine<'_> {
     pub(super) fn evaluate(&mut self, value: Value, lanes: &[usize]) -> Result<()> {
         let expression = &self.frame.function.values[value].expression;
+        if matches!(expression, Expression::Constant(_)) {
+            return Ok(());
+        }
         let out = self.register(value);
         self.spread_poison(expression, out, lanes);
         match *expression {
-            Expression::Constant(constant) => {
-                for (out, bits) in out.scalars().zip(constant) {
-                    self.registers.map(out, [], lanes, |[]| bits);
-                }
-            }
-            Expression::Parameter | Expression::CallResult => {}
+            Expression::Constant(_) | Expression::Parameter | Expression::CallResult => {}
             Expression::Builtin(builtin) => {
                 for &lane in lanes {
                     self.registers.set_vector(out, lane, &self.builtin(builtin, lane));

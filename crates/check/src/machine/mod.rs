@@ -16,7 +16,7 @@ use groupshared_ir::{Function, Handle, Module, ResourceKind, Value};
 use self::registers::{Register, Registers};
 use self::variables::Storage;
 use crate::checker::Checker;
-use crate::program::Slots;
+use crate::slots::{Home, Slots};
 use crate::texture::Image;
 use crate::{Memory, Program};
 
@@ -74,7 +74,7 @@ impl<'a> Machine<'a> {
         Ok(Self {
             checker: Checker::new(program, groups, bindings, &images, options)?,
             variables: variables.collect::<Result<_>>()?,
-            registers: Registers::new(threads, program.slot_count)?,
+            registers: Registers::new(threads, &program.constants, program.slot_count)?,
             frame: Frame::new(program, module.entry, 0),
             deadline: Deadline { timeout, start: Instant::now(), steps: 0 },
             program,
@@ -109,8 +109,11 @@ impl<'a> Machine<'a> {
     }
 
     fn register_in(&self, frame: Frame<'_>, value: Value) -> Register {
-        let slot = frame.first_slot + frame.slots.of_value[value.index()];
-        self.registers.slot(slot, frame.function.values[value].ty)
+        let ty = frame.function.values[value].ty;
+        match frame.slots.homes[value.index()] {
+            Home::Slot(slot) => self.registers.slot(frame.first_slot + slot as usize, ty),
+            Home::Constant(start) => Registers::constant(start as usize, ty),
+        }
     }
 }
 

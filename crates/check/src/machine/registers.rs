@@ -14,11 +14,13 @@ pub struct Word {
     pub poison: Poison,
 }
 
-/// Where a value is kept: a row of threads for each component.
+/// Where a value is kept: a row for each component.
 #[derive(Clone, Copy)]
 pub struct Register {
     start: usize,
-    threads: usize,
+    row_length: u32,
+    /// All ones, or zero for a constant: its rows hold one scalar, which the threads share.
+    lane_mask: u32,
     pub ty: Type,
 }
 
@@ -29,17 +31,24 @@ impl Register {
 
     /// One component, as a scalar.
     pub fn component(self, index: usize) -> Self {
-        Self { start: self.start + index * self.threads, ty: self.ty.with_components(1), ..self }
+        let start = self.start + index * self.row_length as usize;
+        Self { start, ty: self.ty.with_components(1), ..self }
     }
 
     pub fn scalars(self) -> impl Iterator<Item = Self> {
         (0..self.components()).map(move |index| self.component(index))
+    }
+
+    fn position(self, lane: usize) -> usize {
+        self.start + (lane & self.lane_mask as usize)
     }
 }
 
 /// The accessors take scalars: of a vector they reach the first component.
 pub struct Registers {
     threads: usize,
+    /// The program's constants come before the slots.
+    constants: usize,
     bits: Vec<Bits>,
     poison: Vec<Poison>,
     /// Until this is set, nothing needs to follow poison from operands to results.
@@ -47,18 +56,24 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new(threads: usize, slots: usize) -> Result<Self> {
-        let (length, purpose) = (slots * 4 * threads, "the values of a group");
-        let (bits, poison) = (zeros(length, purpose)?, zeros(length, purpose)?);
-        Ok(Self { threads, bits, poison, has_poison: false })
+    pub fn new(threads: usize, constants: &[Bits], slots: usize) -> Result<Self> {
+        let (length, purpose) = (constants.len() + slots * 4 * threads, "the values of a group");
+        let (mut bits, poison) = (zeros(length, purpose)?, zeros(length, purpose)?);
+        bits[..constants.len()].copy_from_slice(constants);
+        Ok(Self { threads, constants: constants.len(), bits, poison, has_poison: false })
+    }
+
+    pub fn constant(start: usize, ty: Type) -> Register {
+        Register { start, row_length: 1, lane_mask: 0, ty }
     }
 
     pub fn slot(&self, slot: usize, ty: Type) -> Register {
-        Register { start: slot * 4 * self.threads, threads: self.threads, ty }
+        let start = self.constants + slot * 4 * self.threads;
+        Register { start, row_length: self.threads as u32, lane_mask: !0, ty }
     }
 
     pub fn get(&self, register: Register, lane: usize) -> Bits {
-        self.bits[register.start + lane]
+        self.bits[register.position(lane)]
     }
 
     /// The components of a 32-bit vector, padded with zeros.
@@ -80,7 +95,7 @@ impl Registers {
     }
 
     pub fn poison(&self, register: Register, lane: usize) -> Poison {
-        if self.has_poison { self.poison[register.start + lane] } else { Poison::NONE }
+        if self.has_poison { self.poison[register.position(lane)] } else { Poison::NONE }
     }
 
     pub fn set_poison(&mut self, register: Register, lane: usize, poison: Poison) {
@@ -108,10 +123,11 @@ impl Registers {
         function: impl Fn([Bits; N]) -> Bits,
     ) {
         let bits = &mut self.bits[..];
-        for row in (0..out.components()).map(|component| component * self.threads) {
-            let (out, operands) = (out.start + row, operands.map(|operand| operand.start + row));
+        for (index, out) in out.scalars().enumerate() {
+            let operands = operands.map(|operand| operand.component(index));
             for &lane in lanes {
-                bits[out + lane] = function(operands.map(|operand| bits[operand + lane]));
+                bits[out.start + lane] =
+                    function(operands.map(|operand| bits[operand.position(lane)]));
             }
         }
     }
