@@ -1,6 +1,6 @@
 //! Operators and mathematical functions, with Direct3D's results where naga's differ.
 
-use groupshared_ir::{BinaryOp, Scalar, Type, UnaryOp};
+use groupshared_ir::{BinaryOp, Bits, Definition, Expression, Scalar, Type, UnaryOp, Value};
 use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math, Statement as S};
 
 use super::Lowering;
@@ -17,6 +17,21 @@ pub(super) enum Rounded {
 }
 
 impl Lowering<'_> {
+    /// Values as arithmetic reads them. Drivers do not flush a denormal in an operation that they
+    /// work out while compiling, so constants are flushed here.
+    pub(super) fn operands<const N: usize>(&mut self, values: [Value; N]) -> [Val; N] {
+        let is_denormal = |bits: Bits| f32::from_bits(bits as u32).is_subnormal();
+        let flush = |bits| if is_denormal(bits) { bits & 0x8000_0000 } else { bits };
+        values.map(|value| match *self.definition(value) {
+            Definition { ty, expression: Expression::Constant(bits), .. }
+                if ty.scalar == Scalar::F32 && bits.into_iter().any(is_denormal) =>
+            {
+                self.constant(ty, bits.map(flush))
+            }
+            _ => self.get(value),
+        })
+    }
+
     pub(super) fn unary(&mut self, op: UnaryOp, value: Val) -> Val {
         let fun = match op {
             UnaryOp::Negate => return self.negate(value),
