@@ -1,4 +1,5 @@
-//! Range analysis: finds the indices, offsets, divisors and shift counts that need no guard.
+//! Range analysis: finds the indices, offsets, divisors and shift counts that need no guard, and the
+//! bit casts that make denormals.
 //!
 //! This is abstract interpretation over the structured IR. It follows 32-bit integers through
 //! values and through the variables of one function, and learns from the conditions of branches.
@@ -465,6 +466,7 @@ impl Walk<'_, '_> {
         use BinaryOp::{Divide, Remainder, ShiftLeft, ShiftRight};
         match *expression {
             Expression::Binary(Divide | Remainder | ShiftLeft | ShiftRight, _, value)
+            | Expression::Bitcast(value)
             | Expression::TexelLoad { coordinate: value, .. }
             | Expression::Atomic {
                 target: AtomicTarget::Texel { coordinate: value, .. }, ..

@@ -18,8 +18,9 @@ pub(crate) struct Target {
     pub robust_buffers: bool,
     /// The same for textures, mips included.
     pub robust_textures: bool,
-    /// Whether the driver may drop a rounding to 16 bits, or multiply out a power of a negative
-    /// number, unless it is kept from doing so. NVIDIA does the first and Mesa both.
+    /// Whether the driver may drop a rounding to 16 bits, keep a denormal in arithmetic that it
+    /// folds, or multiply out a power of a negative number, unless it is kept from doing so.
+    /// NVIDIA does the first two and Mesa all three.
     pub rewrites_floats: bool,
     /// Whether the driver may end loops early, after 65535 iterations of all of a thread's.
     pub rations_loops: bool,

@@ -1,6 +1,6 @@
 //! Operators and mathematical functions, with Direct3D's results where naga's differ.
 
-use groupshared_ir::{BinaryOp, Bits, Definition, Expression, Scalar, Type, UnaryOp, Value};
+use groupshared_ir::{BinaryOp, Scalar, Type, UnaryOp};
 use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math, Statement as S};
 
 use super::Lowering;
@@ -17,21 +17,6 @@ pub(super) enum Rounded {
 }
 
 impl Lowering<'_> {
-    /// Values as arithmetic reads them. Drivers do not flush a denormal in an operation that they
-    /// work out while compiling, so constants are flushed here.
-    pub(super) fn operands<const N: usize>(&mut self, values: [Value; N]) -> [Val; N] {
-        let is_denormal = |bits: Bits| f32::from_bits(bits as u32).is_subnormal();
-        let flush = |bits| if is_denormal(bits) { bits & 0x8000_0000 } else { bits };
-        values.map(|value| match *self.definition(value) {
-            Definition { ty, expression: Expression::Constant(bits), .. }
-                if ty.scalar == Scalar::F32 && bits.into_iter().any(is_denormal) =>
-            {
-                self.constant(ty, bits.map(flush))
-            }
-            _ => self.get(value),
-        })
-    }
-
     pub(super) fn unary(&mut self, op: UnaryOp, value: Val) -> Val {
         let fun = match op {
             UnaryOp::Negate => return self.negate(value),
@@ -163,13 +148,24 @@ impl Lowering<'_> {
         Val { expr, ty }
     }
 
-    /// No compiler sees through an `or` with a zero that it reads from memory.
+    /// No compiler sees through adding a zero that it reads from memory. An `or` would show it the
+    /// bits that are set, and two `xor`s would cancel.
     pub(super) fn obscure(&mut self, value: Val) -> Val {
         let row = self.parameter_row(0);
         let zero = self.component(row, 3);
         let mut words = self.disassemble(value);
-        words.iter_mut().for_each(|word| *word = self.op(Op::InclusiveOr, *word, zero));
+        words.iter_mut().for_each(|word| *word = self.op(Op::Add, *word, zero));
         self.assemble(value.ty, &words)
+    }
+
+    /// Leaves arithmetic on a known denormal to run time, where all its operands are flushed.
+    /// `bits` holds what is known of each component.
+    pub(super) fn hide_denormals(&mut self, value: Val, bits: &[Range]) -> Val {
+        let is_denormal = |&Range { min, max, .. }: &Range| {
+            f32::from_bits(max).is_subnormal() && min >> 31 == max >> 31
+        };
+        let hides = self.target.rewrites_floats && value.ty.scalar == Scalar::F32;
+        if hides && bits.iter().any(is_denormal) { self.obscure(value) } else { value }
     }
 
     fn precise_function(

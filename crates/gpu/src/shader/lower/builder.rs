@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Lowering;
+use crate::shader::range::Range;
 use crate::shader::target::Language;
 
 pub(super) type Expr = naga::Handle<naga::Expression>;
@@ -279,7 +280,8 @@ impl Lowering<'_> {
                 self.val(Type::U32, E::As { expr: words[0].expr, target: naga::Scalar::U32 });
             self.name(words[0]);
         }
-        self.assemble(ty, &words)
+        let value = self.assemble(ty, &words);
+        self.hide_denormals(value, &[Range::exactly(bits as u32)])
     }
 
     pub(super) fn as_uint(&self, value: Val) -> Option<u32> {

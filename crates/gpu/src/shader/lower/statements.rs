@@ -101,22 +101,19 @@ impl Lowering<'_> {
             Expression::Unary(op, value) => self.unary(op, self.get(value)),
             Expression::Binary(op, a, b) => {
                 let known = self.bounds.get(self.current, b);
-                let [a, b] = self.operands([a, b]);
-                self.binary(op, a, b, &known[..ty.components.into()])
+                self.binary(op, self.get(a), self.get(b), &known[..ty.components.into()])
             }
-            Expression::MultiplyAdd(a, b, c) => {
-                let operands = self.operands([a, b, c]);
-                self.multiply_add(operands)
-            }
-            Expression::Dot(a, b) => {
-                let [a, b] = self.operands([a, b]);
-                self.dot(a, b)
-            }
+            Expression::MultiplyAdd(a, b, c) => self.multiply_add([a, b, c].map(|x| self.get(x))),
+            Expression::Dot(a, b) => self.dot(self.get(a), self.get(b)),
             Expression::Select { condition, accept, reject } => {
                 self.select(self.get(condition), self.get(accept), self.get(reject))
             }
             Expression::Convert(value) => self.convert(self.get(value), ty.scalar),
-            Expression::Bitcast(value) => self.bitcast(self.get(value), ty.scalar),
+            Expression::Bitcast(value) => {
+                let cast = self.bitcast(self.get(value), ty.scalar);
+                let known = self.bounds.get(self.current, value);
+                self.hide_denormals(cast, &known[..ty.components.into()])
+            }
             Expression::Load(ref place) => self.load_variable(place, ty),
             Expression::BufferLoad(ref address) => self.load_buffer(address, ty),
             Expression::Atomic { op, ref target, value } => {
