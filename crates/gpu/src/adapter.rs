@@ -164,6 +164,7 @@ pub(crate) fn target(
         wgpu::Backend::Dx12 => Language::Hlsl,
         _ => Language::Wgsl,
     };
+    let is_lavapipe = device.adapter_info().driver == "llvmpipe";
     let plain = Target {
         name: info.name.clone(),
         language,
@@ -174,10 +175,11 @@ pub(crate) fn target(
         robust_buffers: false,
         robust_textures: false,
         rewrites_floats: language == Language::Wgsl,
+        tests_zero_by_bits: is_lavapipe,
         local_bytes: None,
         rations_loops: is_old_lavapipe(&device.adapter_info()),
         // Its stack of masks has 80 entries, and guards take a few.
-        deepest_nesting: (device.adapter_info().driver == "llvmpipe").then_some(72),
+        deepest_nesting: is_lavapipe.then_some(72),
         bound_loops: options.bound_loops,
     };
     let mut target = plain.clone();

@@ -119,6 +119,7 @@ fn target(language: Language) -> Target {
         robust_buffers: false,
         robust_textures: false,
         rewrites_floats: false,
+        tests_zero_by_bits: false,
         local_bytes: None,
         rations_loops: false,
         deepest_nesting: None,

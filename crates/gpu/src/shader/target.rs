@@ -22,6 +22,8 @@ pub(crate) struct Target {
     /// folds, or multiply out a power of a negative number, unless it is kept from doing so.
     /// NVIDIA does the first two and Mesa all three.
     pub rewrites_floats: bool,
+    /// Whether the driver may test a float for zero by its bits, so that a denormal is not zero.
+    pub tests_zero_by_bits: bool,
     /// Whether the driver may end loops early, after 65535 iterations of all of a thread's.
     pub rations_loops: bool,
     /// How deep control flow can nest, if the driver goes wrong beyond that without a word.

@@ -81,14 +81,14 @@ impl Lowering<'_> {
             BinaryOp::ShiftRight => return self.shift(Op::ShiftRight, a, b, right),
             // naga's `!=` is false of NaN in SPIR-V.
             BinaryOp::NotEqual if scalar.is_float() => {
-                let equal = self.op(Op::Equal, a, b);
+                let equal = self.equal(a, b);
                 return self.not(equal);
             }
             BinaryOp::And => Op::And,
             BinaryOp::Or => Op::InclusiveOr,
             BinaryOp::Xor if scalar == Scalar::Bool => Op::NotEqual,
             BinaryOp::Xor => Op::ExclusiveOr,
-            BinaryOp::Equal => Op::Equal,
+            BinaryOp::Equal => return self.equal(a, b),
             BinaryOp::NotEqual => Op::NotEqual,
             BinaryOp::Less => Op::Less,
             BinaryOp::LessEqual => Op::LessEqual,
@@ -96,6 +96,13 @@ impl Lowering<'_> {
             BinaryOp::GreaterEqual => Op::GreaterEqual,
         };
         self.op(op, a, b)
+    }
+
+    fn equal(&mut self, a: Val, b: Val) -> Val {
+        // The driver may work out that either one is zero.
+        let hides = self.target.tests_zero_by_bits && a.ty.scalar == Scalar::F32;
+        let [a, b] = [a, b].map(|operand| if hides { self.obscure(operand) } else { operand });
+        self.op(Op::Equal, a, b)
     }
 
     pub(super) fn multiply_add(&mut self, operands: [Val; 3]) -> Val {

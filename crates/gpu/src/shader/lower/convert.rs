@@ -1,6 +1,6 @@
 //! Conversions by value and by bits.
 
-use groupshared_ir::{Scalar, Type};
+use groupshared_ir::{BinaryOp, Scalar, Type};
 use naga::{BinaryOperator as Op, Expression as E, MathFunction as Math};
 
 use super::Lowering;
@@ -26,6 +26,9 @@ impl Lowering<'_> {
         {
             let half = self.cast(value, to);
             self.obscure(half)
+        } else if (from, to) == (Scalar::F32, Scalar::Bool) && self.target.tests_zero_by_bits {
+            let zero = self.filled(value.ty, 0);
+            self.binary(BinaryOp::NotEqual, value, zero, &[])
         } else {
             self.cast(value, to)
         }
