@@ -9,6 +9,7 @@ use crate::scalar;
 impl Machine<'_> {
     pub(super) fn evaluate(&mut self, value: Value, lanes: &[usize]) -> Result<()> {
         let expression = &self.frame.function.values[value].expression;
+        // It is in place already, and has no row of threads in which to clear poison.
         if matches!(expression, Expression::Constant(_)) {
             return Ok(());
         }
