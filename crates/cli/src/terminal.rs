@@ -3,7 +3,6 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -11,6 +10,7 @@ use std::time::Duration;
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use crate::Status;
 use crate::error::{Result, fail};
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
@@ -114,13 +114,13 @@ impl Drop for Listing {
 }
 
 /// Shows what `clap` has to say instead of running a command.
-pub fn show_usage(usage: &clap::Error) -> ExitCode {
+pub fn show_usage(usage: &clap::Error) -> Status {
     if usage.use_stderr() {
         report(&usage.render());
-        return ExitCode::from(2);
+        return Status(2);
     }
     write_out(usage.render().ansi().to_string().trim_end());
-    ExitCode::SUCCESS
+    Status::SUCCESS
 }
 
 /// Writes diagnostics to standard error.

@@ -3,7 +3,6 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use groupshared::{Coverage, Device, Diagnostic, Program, Shader, Variant};
 use groupshared_files as files;
@@ -12,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 use super::walk::{Found, shaders_under};
 use super::{json, open_shader, status};
+use crate::Status;
 use crate::args::Check;
 use crate::error::{Error, Result, fail};
 use crate::terminal::{self, Progress, say};
@@ -22,7 +22,7 @@ const EXTENSIONS: &[&str] = &["hlsl", "compute", "fx", "csh", "usf", "cso", "dxb
 /// The most variants that one message names.
 const NAMED_VARIANTS: usize = 6;
 
-pub fn check(flags: &Check) -> Result<ExitCode> {
+pub fn check(flags: &Check) -> Result<Status> {
     let mut files: Vec<(Found, bool)> = Vec::new();
     for path in &super::walk::expand_wildcards(&flags.paths) {
         match path.is_dir() {

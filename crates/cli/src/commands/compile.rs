@@ -1,16 +1,15 @@
 //! `groupshared compile`
 
-use std::process::ExitCode;
-
 use groupshared::Program;
 use groupshared_files as files;
 use groupshared_jobs::Sources;
 
 use super::{open_shader, report_warnings};
+use crate::Status;
 use crate::args::Compile;
 use crate::error::{Error, Result};
 
-pub fn compile(flags: &Compile) -> Result<ExitCode> {
+pub fn compile(flags: &Compile) -> Result<Status> {
     let translate: fn(&Program) -> groupshared::Result<Vec<u8>> =
         match files::extension(&flags.output).as_str() {
             "spv" => {
@@ -31,5 +30,5 @@ pub fn compile(flags: &Compile) -> Result<ExitCode> {
     sources.check(&flags.output)?;
     report_warnings(program.warnings(), &flags.shader)?;
     files::write_file(&flags.output, &translate(&program)?)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::SUCCESS)
 }

@@ -13,7 +13,6 @@ mod test;
 mod walk;
 
 use std::path::Path;
-use std::process::ExitCode;
 
 use groupshared::{Device, Diagnostic, Shader};
 use groupshared_files as files;
@@ -27,12 +26,13 @@ pub use reflect::reflect;
 pub use run::{open_device, run};
 pub use test::test;
 
+use crate::Status;
 use crate::args::ShaderFlags;
 use crate::error::{Result, fail};
 use crate::terminal;
 
-pub fn status(is_success: bool) -> ExitCode {
-    if is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+pub fn status(is_success: bool) -> Status {
+    if is_success { Status::SUCCESS } else { Status::FAILURE }
 }
 
 fn open_shader(path: &Path, flags: &ShaderFlags) -> Result<Shader> {

@@ -1,19 +1,18 @@
 //! `groupshared reflect`
 
-use std::process::ExitCode;
-
 use groupshared::reflect::{Access, Layout, Member, Resource, ResourceKind, Shape};
 use groupshared::{Coverage, Program, Shader};
 use serde_json::{Value, json};
 
 use super::{open_shader, report_warnings};
+use crate::Status;
 use crate::args::Reflect;
 use crate::error::Result;
 use crate::terminal::say;
 use groupshared::Number;
 use groupshared_files::data::Element;
 
-pub fn reflect(flags: &Reflect) -> Result<ExitCode> {
+pub fn reflect(flags: &Reflect) -> Result<Status> {
     let shader = open_shader(&flags.file, &flags.shader)?;
     let programs = match (&flags.shader.entry, shader.entry_points()?) {
         (None, entries) if entries.len() > 1 => every_program(&shader)?,
@@ -26,7 +25,7 @@ pub fn reflect(flags: &Reflect) -> Result<ExitCode> {
     } else {
         say!("{}", programs.iter().map(program_table).collect::<Vec<_>>().join("\n\n"));
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(Status::SUCCESS)
 }
 
 fn every_program(shader: &Shader) -> Result<Vec<Program>> {

@@ -1,7 +1,6 @@
 //! `groupshared run`
 
 use std::io::{self, IsTerminal};
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -12,11 +11,12 @@ use serde_json::{Value, json};
 
 use super::table::print_table;
 use super::{json, report_warnings, status};
+use crate::Status;
 use crate::args::{Emit, JobFlags, OptionalWarning, Run};
 use crate::error::{Error, Result};
 use crate::terminal::{self, Listing, Progress, say};
 
-pub fn run(flags: &Run) -> Result<ExitCode> {
+pub fn run(flags: &Run) -> Result<Status> {
     let (job, mut sources) = (Arc::new(job(flags)?), Vec::new());
     let programs = Programs::compile(&job, &mut sources)?;
     let mut outputs = Outputs::new(&job, sources.into_iter().collect())?;

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::time::Duration;
 
 use groupshared::{DeviceKind, DeviceOptions, Isa};
@@ -11,6 +10,7 @@ use groupshared_jobs::{Bench, Blessings, Failure, Job, Record, Settings, Sources
 
 use super::walk::files_under;
 use super::{junit, status};
+use crate::Status;
 use crate::args::{self, TestDevice};
 use crate::error::{Error, Result, fail};
 use crate::terminal::{self, GREEN, Progress, RED, YELLOW, say};
@@ -32,7 +32,7 @@ pub enum Outcome {
     Failed(String),
 }
 
-pub fn test(flags: &args::Test) -> Result<ExitCode> {
+pub fn test(flags: &args::Test) -> Result<Status> {
     let mut paths = Vec::new();
     for path in &super::walk::expand_wildcards(&flags.paths) {
         paths.extend(if path.is_dir() {

@@ -6,7 +6,6 @@ mod scene;
 mod viewer;
 mod watch;
 
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use groupshared_jobs::Job;
@@ -19,12 +18,13 @@ use winit::window::{Window, WindowId};
 use viewer::Viewer;
 use watch::{Change, Watch};
 
+use crate::Status;
 use crate::args;
 use crate::commands::open_device;
 use crate::error::{Error, Result};
 use crate::terminal::printable;
 
-pub fn view(flags: &args::View) -> Result<ExitCode> {
+pub fn view(flags: &args::View) -> Result<Status> {
     let job = flags.job.job()?;
     job.path
         .metadata()
@@ -39,7 +39,7 @@ pub fn view(flags: &args::View) -> Result<ExitCode> {
     let watch = Watch::new(move |change| drop(proxy.send_event(change)))?;
     let mut app = App { flags, start: Some((job, watch)), viewer: None, failure: None };
     events.run_app(&mut app).map_err(Error::new)?;
-    app.failure.map_or(Ok(ExitCode::SUCCESS), Err)
+    app.failure.map_or(Ok(Status::SUCCESS), Err)
 }
 
 struct App<'a> {

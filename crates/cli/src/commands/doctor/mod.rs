@@ -2,7 +2,6 @@
 
 mod checks;
 
-use std::process::ExitCode;
 use std::time::Duration;
 
 use groupshared::{Device, DeviceInfo, DeviceKind, DeviceOptions, Feature, Limit};
@@ -10,11 +9,12 @@ use serde_json::{Value, json};
 
 use self::checks::{Check, Outcome, run_checks};
 use super::status;
+use crate::Status;
 use crate::args::Doctor;
 use crate::error::{Error, Result};
 use crate::terminal::{self, GREEN, RED, say};
 
-pub fn doctor(flags: &Doctor) -> Result<ExitCode> {
+pub fn doctor(flags: &Doctor) -> Result<Status> {
     let open = |kind| DeviceOptions::new(kind).timeout(Duration::from_secs(30)).open();
     let (mut devices, mut missing) = (Vec::new(), Vec::new());
     match flags.device {
