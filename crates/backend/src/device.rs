@@ -1,6 +1,7 @@
 //! The trait itself.
 
 use std::any::Any;
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,6 +26,11 @@ pub trait Backend: Any + Send + Sync {
     /// A texture with host memory behind it. [`Error::Unsupported`] says why there can be none.
     fn create_mapping(&self, _desc: &TextureDesc, _kind: MappingKind) -> Result<Box<dyn Mapping>> {
         Err(Error::Unsupported("the device cannot map memory".to_owned()))
+    }
+
+    /// Where the bytes of a buffer lie for as long as it lives, if that is plain host memory.
+    fn host_address(&self, _buffer: &Buffer) -> Option<NonNull<u8>> {
+        None
     }
 
     /// Whether shaders read host memory about as fast as any other.

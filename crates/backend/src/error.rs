@@ -13,6 +13,8 @@ pub enum Error {
     OutOfMemory(String),
     #[error("the work did not finish within {0:?}")]
     Timeout(Duration),
+    #[error("the work was interrupted")]
+    Interrupted,
     #[error("the device was lost: {0}")]
     Lost(String),
     /// A fault of ours, not of the caller.

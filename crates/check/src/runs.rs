@@ -3,7 +3,7 @@
 //! Each run starts from the resources as the dispatch found them, and the results that stay are those
 //! of running forwards. The timeout bounds the first run, and that run bounds the others.
 
-use groupshared_backend::{CheckOptions, Dispatch, Error, HostBinding, Result};
+use groupshared_backend::{CheckOptions, Dispatch, Error, HostBinding, Interrupt, Result};
 
 use crate::checker::{Causes, ReadTrace, Task, Verdict};
 use crate::findings::Findings;
@@ -18,10 +18,10 @@ pub fn check(
     options: CheckOptions,
     findings: &mut Findings,
 ) -> Result<()> {
-    let Dispatch { groups, timeout, bindings, memories } = dispatch;
+    let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
     let originals = &mut Pages::default();
     let memories = Memories::new(memories, originals);
-    let mut runs = Runs { program, groups, bindings, memories, options };
+    let mut runs = Runs { program, groups, bindings, memories, options, interrupt };
     let limit = timeout.map_or(Limit::None, Limit::Time);
     let (first, steps) = runs.run(Direction::Forwards, limit, Task::Judge(options, None))?;
     let steps = match steps {
@@ -50,6 +50,7 @@ struct Runs<'a> {
     bindings: &'a [HostBinding],
     memories: Memories<'a>,
     options: CheckOptions,
+    interrupt: &'a Interrupt,
 }
 
 impl Runs<'_> {
@@ -63,7 +64,8 @@ impl Runs<'_> {
         self.memories.undo();
         let Self { program, groups, bindings, .. } = *self;
         let memories = self.memories.reborrow();
-        Ok(Machine::new(program, groups, bindings, memories, direction, task)?.run(limit))
+        Ok(Machine::new(program, groups, bindings, memories, direction, task)?
+            .run(limit, self.interrupt))
     }
 
     /// Reaching the limit is no error.

@@ -110,6 +110,9 @@ pub enum Error {
     /// Work ran for longer than the [timeout](crate::Device::set_timeout).
     #[error("the work did not finish within the timeout of {0:?}")]
     Timeout(Duration),
+    /// The calling thread's [`Interrupt`](crate::Interrupt) is raised.
+    #[error("the work was interrupted")]
+    Interrupted,
     /// The device stopped working, and must be made anew.
     #[error("the device was lost: {0}")]
     Lost(String),
@@ -151,6 +154,7 @@ impl Error {
             backend::Error::Unsupported(why) => Self::Unsupported(why),
             backend::Error::OutOfMemory(why) => Self::OutOfMemory(why),
             backend::Error::Timeout(limit) => Self::Timeout(limit),
+            backend::Error::Interrupted => Self::Interrupted,
             backend::Error::Lost(why) => Self::Lost(why),
             backend::Error::Internal(why) => Self::Internal(why),
         }

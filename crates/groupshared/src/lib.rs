@@ -55,7 +55,7 @@ pub mod wgpu_31;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use groupshared_backend::{AddressMode, Comparison, Filter, FindingKind, ThreadId};
+pub use groupshared_backend::{AddressMode, Comparison, Filter, FindingKind, Interrupt, ThreadId};
 pub use groupshared_ir::{Encoding, Format};
 
 pub use data::{Data, Number};

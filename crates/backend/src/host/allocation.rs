@@ -5,19 +5,27 @@
 
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, Result, TextureLayout};
 
 pub(super) struct Allocation<M> {
     memory: Mutex<Option<M>>,
+    /// Of the bytes, which stay where they are when the memory is moved.
+    address: AtomicPtr<u8>,
     /// Present exactly for a texture.
     layout: Option<TextureLayout>,
 }
 
 impl<M: Send + 'static> Allocation<M> {
-    pub fn new(memory: M, layout: Option<TextureLayout>) -> Arc<Self> {
-        Arc::new(Self { memory: Mutex::new(Some(memory)), layout })
+    pub fn new(mut memory: M, layout: Option<TextureLayout>) -> Arc<Self>
+    where
+        M: DerefMut<Target = [u8]>,
+    {
+        let address = AtomicPtr::new(memory.as_mut_ptr());
+        Arc::new(Self { memory: Mutex::new(Some(memory)), address, layout })
     }
 
     pub fn of(resource: &Arc<dyn Any + Send + Sync>) -> Result<Arc<Self>> {
@@ -26,6 +34,10 @@ impl<M: Send + 'static> Allocation<M> {
 }
 
 impl<M> Allocation<M> {
+    pub fn address(&self) -> Option<NonNull<u8>> {
+        NonNull::new(self.address.load(Ordering::Relaxed))
+    }
+
     pub fn layout(&self) -> Result<TextureLayout> {
         self.layout.ok_or_else(|| Error::Internal("a buffer was used as a texture".into()))
     }

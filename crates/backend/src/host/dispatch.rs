@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::allocation::Allocation;
 use super::{Dispatch, Executor, HostBinding, HostBuffer, HostTexture};
-use crate::{Binding, BufferView, Result};
+use crate::{Binding, BufferView, Interrupt, Result};
 
 const CONSTANTS_ALIGNMENT: usize = 64;
 
@@ -44,11 +44,12 @@ impl<M: std::ops::DerefMut<Target = [u8]> + Send + 'static> Dispatcher<M> {
         bindings: &[Binding<'_>],
         groups: [u32; 3],
         timeout: Option<Duration>,
+        interrupt: &Interrupt,
     ) -> Result<()> {
         let gathered = PutBack(self);
         gathered.0.resolve(executor, bindings)?;
         let Self { bindings, memories, .. } = gathered.0;
-        executor.dispatch(kernel, Dispatch { groups, timeout, bindings, memories })
+        executor.dispatch(kernel, Dispatch { groups, timeout, interrupt, bindings, memories })
     }
 
     fn resolve(

@@ -6,8 +6,8 @@ use std::time::Duration;
 use groupshared_ir::{Format, ValidModule};
 
 use crate::{
-    CheckOptions, DeviceInfo, Finding, KernelOptions, MipLayout, Result, SamplerDesc, TextureKind,
-    TextureLayout, TextureView,
+    CheckOptions, DeviceInfo, Finding, Interrupt, KernelOptions, MipLayout, Result, SamplerDesc,
+    TextureKind, TextureLayout, TextureView,
 };
 
 /// The part of a [`HostBackend`](crate::HostBackend) that runs kernels. The methods that share a
@@ -18,12 +18,14 @@ pub trait Executor: Send + Sync + 'static {
 
     fn info(&self) -> &DeviceInfo;
 
-    /// Exactly `size` zeros, perhaps none, at a multiple of 64 bytes.
+    /// Exactly `size` zeros, perhaps none, at a multiple of 64 bytes. They never move.
     fn allocate(&self, size: usize) -> Result<Self::Memory>;
 
     fn compile(&self, module: ValidModule, options: &KernelOptions) -> Result<Self::Kernel>;
 
-    /// Runs to the end, or fails with [`Error::Timeout`](crate::Error::Timeout). Calls never overlap.
+    /// Runs to the end, or fails with [`Error::Timeout`](crate::Error::Timeout) or
+    /// [`Error::Interrupted`](crate::Error::Interrupted). Calls never overlap. The process may fork
+    /// between two, and the child has none of the threads that were kept.
     fn dispatch(&self, kernel: &Self::Kernel, dispatch: Dispatch<'_, Self::Memory>) -> Result<()>;
 
     /// An indirect dispatch runs nothing, because a count is above [`MAX_GROUPS`](crate::MAX_GROUPS).
@@ -42,6 +44,7 @@ pub struct Dispatch<'a, M> {
     /// None is zero.
     pub groups: [u32; 3],
     pub timeout: Option<Duration>,
+    pub interrupt: &'a Interrupt,
     /// One for each of the module's resources, in order.
     pub bindings: &'a [HostBinding],
     /// Each allocation that the bindings name, once, however many name it.

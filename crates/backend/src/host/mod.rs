@@ -7,7 +7,8 @@ mod mapping;
 
 use std::any::Any;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::ptr::NonNull;
+use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use groupshared_ir::ValidModule;
@@ -17,7 +18,7 @@ use self::allocation::{Allocation, foreign, lock};
 use self::dispatch::Dispatcher;
 pub use self::executor::*;
 use crate::{
-    Backend, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Kernel,
+    Backend, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Interrupt, Kernel,
     KernelOptions, MAX_GROUPS, Mapping, MappingKind, Pending, Region, Result, Source, Texture,
     TextureDesc, TextureLayout,
 };
@@ -57,6 +58,24 @@ impl<E: Executor> HostBackend<E> {
             let _turn = lock(&self.turn);
             Loan::of(resource)
         })
+    }
+
+    /// Waits for another thread's command, which may never end, unless this thread is interrupted.
+    fn take_turn(&self) -> Result<MutexGuard<'_, Dispatcher<E::Memory>>> {
+        let mut pause = Duration::from_micros(1);
+        loop {
+            match self.turn.try_lock() {
+                Ok(turn) => return Ok(turn),
+                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+                Err(TryLockError::WouldBlock) => {}
+            }
+            match Interrupt::of_this_thread() {
+                interrupt if interrupt.is_raised() => return Err(Error::Interrupted),
+                interrupt if interrupt.is_shared() => std::thread::sleep(pause),
+                _ => return Ok(lock(&self.turn)),
+            }
+            pause = (2 * pause).min(Duration::from_micros(200));
+        }
     }
 
     fn allocate(&self, size: u64) -> Result<E::Memory> {
@@ -122,6 +141,10 @@ impl<E: Executor> Backend for HostBackend<E> {
         }
     }
 
+    fn host_address(&self, buffer: &Buffer) -> Option<NonNull<u8>> {
+        buffer.downcast_ref::<Allocation<E::Memory>>()?.address()
+    }
+
     fn has_unified_memory(&self) -> bool {
         true
     }
@@ -131,14 +154,14 @@ impl<E: Executor> Backend for HostBackend<E> {
     }
 
     fn submit(&self, command: Command<'_>) -> Result<()> {
-        let mut dispatcher = lock(&self.turn);
+        let mut dispatcher = self.take_turn()?;
         let borrow = Loan::<E::Memory>::of;
         match command {
             Command::Dispatch { kernel, bindings, groups } => {
                 let kernel = kernel.downcast_ref().ok_or_else(|| foreign("kernel"))?;
                 if let Some(groups) = self.group_counts(kernel, groups)? {
-                    let timeout = *lock(&self.timeout);
-                    dispatcher.run(&self.executor, kernel, bindings, groups, timeout)?;
+                    let (timeout, interrupt) = (*lock(&self.timeout), &Interrupt::of_this_thread());
+                    dispatcher.run(&self.executor, kernel, bindings, groups, timeout, interrupt)?;
                 }
             }
             Command::WriteBuffer { buffer, offset, bytes } => {
@@ -176,7 +199,7 @@ impl<E: Executor> Backend for HostBackend<E> {
     }
 
     fn read(&self, source: Source<'_>) -> Result<Box<dyn Pending<Vec<u8>>>> {
-        let _turn = lock(&self.turn);
+        let _turn = self.take_turn()?;
         let bytes = match source {
             Source::Buffer(buffer, range) => {
                 concatenate(&Loan::<E::Memory>::of(buffer)?, || [indices(range.clone())])?
@@ -191,12 +214,12 @@ impl<E: Executor> Backend for HostBackend<E> {
     }
 
     fn fence(&self) -> Result<Box<dyn Pending<()>>> {
-        let _turn = lock(&self.turn);
+        let _turn = self.take_turn()?;
         Ok(Box::new(Ready(())))
     }
 
     fn timestamp(&self) -> Result<Box<dyn Pending<Duration>>> {
-        let _turn = lock(&self.turn);
+        let _turn = self.take_turn()?;
         Ok(Box::new(Ready(self.created.elapsed())))
     }
 

@@ -12,7 +12,7 @@ mod wave;
 
 use std::time::{Duration, Instant};
 
-use groupshared_backend::{Error, HostBinding, Result};
+use groupshared_backend::{Error, HostBinding, Interrupt, Result};
 use groupshared_ir::{Function, Handle, Module, ResourceKind, Value, Variable};
 
 use self::registers::{Register, Registers};
@@ -121,8 +121,9 @@ impl<'a> Machine<'a> {
     }
 
     /// Also gives the steps that the run took, or what stopped it.
-    pub fn run(mut self, limit: Limit) -> (Verdict, Result<u64>) {
-        let mut deadline = Deadline { limit, start: Instant::now(), steps: 0 };
+    pub fn run(mut self, limit: Limit, interrupt: &Interrupt) -> (Verdict, Result<u64>) {
+        let interrupt = interrupt.clone();
+        let mut deadline = Deadline { limit, interrupt, start: Instant::now(), steps: 0 };
         let result = self.run_groups(&mut deadline);
         (self.checker.finish(result.is_ok()), result.map(|()| deadline.steps))
     }
@@ -161,6 +162,7 @@ impl<'a> Machine<'a> {
 
 struct Deadline {
     limit: Limit,
+    interrupt: Interrupt,
     start: Instant,
     steps: u64,
 }
@@ -170,6 +172,7 @@ impl Deadline {
     fn step(&mut self) -> Result<()> {
         self.steps += 1;
         match self.limit {
+            _ if self.interrupt.is_raised() => Err(Error::Interrupted),
             Limit::Time(most) if self.steps.is_multiple_of(32) && self.start.elapsed() > most => {
                 Err(Error::Timeout(most))
             }

@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use groupshared_backend::{
-    DeviceInfo, Dispatch, Error, Executor, Features, KernelOptions, Limits, Result,
+    DeviceInfo, Dispatch, Executor, Features, KernelOptions, Limits, Result,
 };
 use groupshared_ir::ValidModule;
 use groupshared_prelude::Key;
@@ -45,7 +45,7 @@ pub struct CpuOptions {
     /// That starts right after one whose size is a multiple of 64 bytes, and ends right before one
     /// of whole pages.
     pub guard_pages: bool,
-    /// Checks what each pass of the compiler makes, and fails with [`Error::Internal`] naming the
+    /// Checks what each pass of the compiler makes, and fails with an internal error naming the
     /// first that is at fault. A build with debug assertions always does.
     pub verify: bool,
 }
@@ -128,7 +128,7 @@ impl Executor for Jit {
     }
 
     fn dispatch(&self, kernel: &Kernel, dispatch: Dispatch<'_, Memory>) -> Result<()> {
-        let Dispatch { groups, timeout, bindings, memories } = dispatch;
+        let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
         check_bindings(&kernel.module, bindings)?;
         let code = match kernel.only_key() {
             Some(key) => self.specialise(kernel, key)?,
@@ -136,10 +136,9 @@ impl Executor for Jit {
         };
         let Workspace { arguments, scratch, pool, watchdog } = &mut *lock(&self.workspace);
         // SAFETY: the bindings have been checked against the module that the code is from.
-        let filled = unsafe { arguments.fill(&code, bindings, memories, watchdog.flag()) };
-        let job = schedule::Job::new(filled, groups, watchdog.flag(), self.guard_pages);
-        let Some(timeout) = timeout else { return job.run(pool, scratch) };
-        watchdog.watch(timeout, || job.run(pool, scratch))?.ok_or(Error::Timeout(timeout))?
+        let filled = unsafe { arguments.fill(&code, bindings, memories, interrupt.word()) };
+        let job = schedule::Job::new(filled, groups, interrupt.word(), self.guard_pages);
+        watchdog.watch(timeout, interrupt, || job.run(pool, scratch))
     }
 
     fn compile_time(&self) -> Duration {

@@ -22,6 +22,8 @@ pub(super) struct Pool<S: 'static> {
     shared: Arc<Shared<S>>,
     helpers: Vec<JoinHandle<()>>,
     limit: usize,
+    /// The process in which the helpers run.
+    process: u32,
 }
 
 struct Shared<S: 'static> {
@@ -53,7 +55,7 @@ impl<S: Default> Pool<S> {
             has_work: Condvar::new(),
             all_left: Condvar::new(),
         };
-        Self { shared: Arc::new(shared), helpers: Vec::new(), limit }
+        Self { shared: Arc::new(shared), helpers: Vec::new(), limit, process: std::process::id() }
     }
 
     /// The most helpers that there can be.
@@ -64,6 +66,9 @@ impl<S: Default> Pool<S> {
     /// Offers `work` to some helpers while the caller does its `own`, and waits for those that
     /// took it up.
     pub fn share<T>(&mut self, helpers: usize, work: Work<'_, S>, own: impl FnOnce() -> T) -> T {
+        if self.process != std::process::id() {
+            *self = Self::new(self.limit);
+        }
         let seats = helpers.min(self.limit);
         // SAFETY: only the lifetime changes. `Withdraw` takes the work off the board and waits for
         // every helper that has it, even if `own` panics.
@@ -150,6 +155,10 @@ impl<S> Drop for Withdraw<'_, S> {
 
 impl<S> Drop for Pool<S> {
     fn drop(&mut self) {
+        if self.process != std::process::id() {
+            // After a fork the helpers are gone, and one may have held the lock.
+            return std::mem::forget(std::mem::take(&mut self.helpers));
+        }
         lock(&self.shared.board).closing = true;
         self.shared.has_work.notify_all();
         for helper in self.helpers.drain(..) {

@@ -1,62 +1,80 @@
-//! Raises the cancel flag when a dispatch outlasts its time.
+//! Stops a dispatch that outlasts its time, and says why one stopped.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use groupshared_backend::{Error, Result};
+use groupshared_backend::{Error, Interrupt, Result};
 
 use super::lock;
+
+/// Our bit in the word of an [`Interrupt`].
+const TIMED_OUT: u32 = 2;
 
 /// Its thread starts with the first timeout.
 #[derive(Default)]
 pub(super) struct Watchdog {
     shared: Arc<Shared>,
-    thread: OnceLock<JoinHandle<()>>,
+    /// With the process in which it runs.
+    thread: Option<(JoinHandle<()>, u32)>,
 }
 
 #[derive(Default)]
 struct Shared {
-    flag: AtomicU32,
     orders: Mutex<Orders>,
     changed: Condvar,
 }
 
 #[derive(Default)]
 struct Orders {
-    deadline: Option<Instant>,
+    /// The deadline of the running dispatch, and what stops it.
+    watched: Option<(Instant, Interrupt)>,
     /// When the thread will look again by itself. A later deadline need not wake it.
     alarm: Option<Instant>,
     closing: bool,
 }
 
 impl Watchdog {
-    pub fn flag(&self) -> &AtomicU32 {
-        &self.shared.flag
+    /// Runs `work`, which returns early once the word of `interrupt` is not zero.
+    pub fn watch(
+        &mut self,
+        timeout: Option<Duration>,
+        interrupt: &Interrupt,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        if let Some(deadline) = deadline {
+            self.arm(deadline, interrupt)?;
+        }
+        let outcome = work();
+        if deadline.is_some() {
+            lock(&self.shared.orders).watched = None;
+            if interrupt.word().fetch_and(!TIMED_OUT, Ordering::Relaxed) == TIMED_OUT {
+                return Err(Error::Timeout(timeout.unwrap_or_default()));
+            }
+        }
+        if interrupt.is_raised() { Err(Error::Interrupted) } else { outcome }
     }
 
-    /// The result of `work`, unless the flag was raised meanwhile. It is low again afterwards.
-    pub fn watch<T>(&self, timeout: Duration, work: impl FnOnce() -> T) -> Result<Option<T>> {
-        let Some(deadline) = Instant::now().checked_add(timeout) else { return Ok(Some(work())) };
-        if self.thread.get().is_none() {
+    fn arm(&mut self, deadline: Instant, interrupt: &Interrupt) -> Result<()> {
+        let process = std::process::id();
+        if self.thread.as_ref().is_none_or(|&(_, home)| home != process) {
+            *self = Self::default();
             let shared = Arc::clone(&self.shared);
             let builder = std::thread::Builder::new().name("groupshared-timeout".into());
             let thread = builder.spawn(move || shared.keep_watch()).map_err(|error| {
                 Error::Unavailable(format!("no thread could be started for the timeout: {error}"))
             })?;
-            _ = self.thread.set(thread);
+            self.thread = Some((thread, process));
         }
         let mut orders = lock(&self.shared.orders);
-        orders.deadline = Some(deadline);
+        orders.watched = Some((deadline, interrupt.clone()));
         if orders.alarm.is_none_or(|alarm| alarm > deadline) {
             orders.alarm = Some(deadline);
             self.shared.changed.notify_one();
         }
-        drop(orders);
-        let result = work();
-        lock(&self.shared.orders).deadline = None;
-        Ok((self.shared.flag.swap(0, Ordering::Relaxed) == 0).then_some(result))
+        Ok(())
     }
 }
 
@@ -65,10 +83,11 @@ impl Shared {
         let mut orders = lock(&self.orders);
         while !orders.closing {
             let now = Instant::now();
-            if orders.deadline.take_if(|deadline| *deadline <= now).is_some() {
-                self.flag.store(1, Ordering::Relaxed);
+            if let Some((_, late)) = orders.watched.take_if(|(deadline, _)| *deadline <= now) {
+                late.word().fetch_or(TIMED_OUT, Ordering::Relaxed);
             }
-            orders.alarm = orders.deadline.or(orders.alarm.filter(|&alarm| alarm > now));
+            let deadline = orders.watched.as_ref().map(|&(deadline, _)| deadline);
+            orders.alarm = deadline.or(orders.alarm.filter(|&alarm| alarm > now));
             let sleep = orders.alarm.map_or(Duration::MAX, |alarm| alarm - now);
             (orders, _) =
                 self.changed.wait_timeout(orders, sleep).unwrap_or_else(PoisonError::into_inner);
@@ -78,11 +97,14 @@ impl Shared {
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        if let Some(thread) = self.thread.take() {
-            lock(&self.shared.orders).closing = true;
-            self.shared.changed.notify_one();
-            _ = thread.join();
+        let Some((thread, home)) = self.thread.take() else { return };
+        if home != std::process::id() {
+            // After a fork the thread is gone, and may have held the lock.
+            return std::mem::forget(thread);
         }
+        lock(&self.shared.orders).closing = true;
+        self.shared.changed.notify_one();
+        _ = thread.join();
     }
 }
 
@@ -92,16 +114,18 @@ mod tests {
 
     #[test]
     fn a_short_timeout_fires_after_a_long_one_and_leaves_no_trace() {
-        let (watchdog, hour) = (Watchdog::default(), Duration::from_secs(3600));
+        let (mut watchdog, interrupt) = (Watchdog::default(), &Interrupt::of_this_thread());
+        let endless = || {
+            while interrupt.word().load(Ordering::Relaxed) == 0 {
+                std::thread::yield_now();
+            }
+            Ok(())
+        };
         for _ in 0..2 {
-            assert_eq!(watchdog.watch(hour, || 7).unwrap(), Some(7));
-            let endless = || {
-                while watchdog.flag().load(Ordering::Relaxed) == 0 {
-                    std::thread::yield_now();
-                }
-            };
-            assert_eq!(watchdog.watch(Duration::from_millis(1), endless).unwrap(), None);
+            watchdog.watch(Some(Duration::from_secs(3600)), interrupt, || Ok(())).unwrap();
+            let outcome = watchdog.watch(Some(Duration::from_millis(1)), interrupt, endless);
+            assert!(matches!(outcome, Err(Error::Timeout(_))));
         }
-        assert_eq!(watchdog.watch(Duration::MAX, || 8).unwrap(), Some(8));
+        watchdog.watch(Some(Duration::MAX), interrupt, || Ok(())).unwrap();
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Range, RangeBounds};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use groupshared_backend::{self as backend, Command, Source};
@@ -159,6 +160,17 @@ impl<T: Data> Buffer<T> {
         }
         let source = Source::Buffer(&self.view.memory, self.view.bytes.clone());
         Ok(Pending::new(self.device().backend().read(source))?.map(T::load_all))
+    }
+
+    /// The very bytes that kernels use, on `cpu` and `check`; `None` on `gpu`. It is for sharing
+    /// them with another library or language.
+    ///
+    /// They stay at this address until the last clone and view of the buffer is dropped. Any values
+    /// may be read and written there while no command is using the buffer.
+    pub fn host_bytes(&self) -> Option<NonNull<[u8]>> {
+        let whole = self.device().backend().host_address(&self.view.memory)?;
+        let start = NonNull::new(whole.as_ptr().wrapping_add(self.view.bytes.start as usize))?;
+        Some(NonNull::slice_from_raw_parts(start, self.view.size() as usize))
     }
 
     /// Replaces the leading elements. Earlier commands see the old ones.

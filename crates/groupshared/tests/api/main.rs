@@ -3,6 +3,7 @@
 mod buffers;
 mod constants;
 mod devices;
+mod host;
 mod layouts;
 mod misuse;
 mod shaders;
