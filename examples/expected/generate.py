@@ -1,7 +1,8 @@
 """Writes the expected results of the examples without groupshared.
 
 Slang compiles the shaders and Vulkan runs them; the passes of each job are spelled out again here.
-The blur, the particles and the transparency are computed with NumPy alone, in double precision.
+The bloom, the blur, the particles and the transparency are computed with NumPy alone, in double
+precision.
 
     pip install numpy pillow slangpy
     python examples/expected/generate.py
@@ -136,6 +137,36 @@ def to_screen(light: Floats) -> NDArray[np.uint8]:
     return to_bytes((1 - np.exp(-light)) ** (1 / 2.2))
 
 
+def bloom() -> None:
+    """Keeps the mips in a list, and filters one axis at a time."""
+
+    def tent(source: Floats, shape: tuple[int, ...]) -> Floats:
+        for axis in (0, 1):
+            old, new = source.shape[axis], shape[axis]
+            centres = (np.arange(new) + 0.5) * old / new - 0.5
+            taps = (centres[:, None] + [-1, 0, 1]).clip(0, old - 1)
+            weights = (1 - abs(taps[:, None] - np.arange(old)[:, None])).clip(0) @ [0.25, 0.5, 0.25]
+            source = np.moveaxis(np.tensordot(weights, source, (1, axis)), 0, axis)
+        return source
+
+    width, height = 120, 75
+    y, x = np.mgrid[:height, :width] + 0.5
+    scene = np.full((height, width, 3), 0.002)
+    for lamp, turn in enumerate(2 * np.pi * np.arange(9) / 9):
+        across, down = 0.32 * height * np.array([np.cos(turn), np.sin(turn)])
+        edge = 0.035 * height - np.hypot(x - width / 2 - across, y - height / 2 - down)
+        tint = (0.55 + 0.45 * np.cos(turn + np.array([0, 2.1, 4.2]))) ** 2
+        scene += edge.clip(0, 1)[..., None] * tint * 40 * 0.5 ** (lamp / 2)
+    mips = [scene]
+    while max(mips[-1].shape[:2]) > 1:
+        mips.append(tent(mips[-1], tuple(max(side // 2, 1) for side in mips[-1].shape)))
+    glow = mips.pop()
+    for finer in reversed(mips):
+        glow = 0.4 * finer + 0.6 * tent(glow, finer.shape)
+    for strength in (0.15, 0):
+        save(f"bloom-{strength}", to_screen(scene + strength * (glow - scene)))
+
+
 def transparency() -> None:
     """Sorts every surface of every pixel, with no lists."""
     width, height, count = 160, 120, 9
@@ -214,5 +245,5 @@ def particles() -> None:
 
 
 if __name__ == "__main__":
-    for example in (mandelbrot, julia, galaxy, pathtracer, blur, transparency, particles):
+    for example in (mandelbrot, julia, galaxy, pathtracer, blur, bloom, transparency, particles):
         example()

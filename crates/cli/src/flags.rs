@@ -17,6 +17,7 @@ impl JobFlags {
             _ => Job::of_shader(&self.file),
         };
         self.shader.apply(&mut job);
+        self.allow.iter().try_for_each(|path| job.allowed.add_file(path))?;
         job.device = self.device.or(job.device);
         job.timeout = self.timeout.or(job.timeout);
         job.wave_sizes = self.wave_size.map_or(job.wave_sizes, |size| vec![size]);

@@ -64,6 +64,10 @@ fn execute(command: Command) -> error::Result<Status> {
         Command::View(flags) => view::view(&flags),
         #[cfg(not(feature = "window"))]
         Command::View(_) => Err(error::Error::new("this build lacks the cargo feature `window`")),
+        Command::Schema => {
+            terminal::say!("{}", groupshared_jobs::SCHEMA.trim_end());
+            Ok(Status::SUCCESS)
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "groupshared", &mut script);

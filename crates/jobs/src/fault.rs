@@ -75,6 +75,38 @@ pub enum Fault {
     #[error("the job has {count} dispatches, not one")]
     SeveralDispatches { count: usize },
 
+    // Routines.
+    #[error("a routine cannot call itself, as here: `{}`", chain.join("` calls `"))]
+    CircularCall { chain: Vec<String> },
+    #[error("`{routine}` needs `{parameter}`; add `with.{parameter} = ...`")]
+    MissingArgument { routine: String, parameter: String },
+    #[error("`{name}` cannot be a parameter, which is a word of letters, digits and `_`")]
+    ParameterName { name: String },
+    #[error("`{name}` must be the name of a resource, or of one of its mips")]
+    NotAResource { name: String },
+    #[error("this needs a whole resource")]
+    WholeResource,
+    #[error(
+        "calls come to more than {limit} passes; `repeat` runs a pass often without copying it"
+    )]
+    ManyPasses { limit: usize },
+    #[error("calls come to more than {limit} terms of expressions")]
+    ManyTerms { limit: usize },
+    #[error("calls and passes are more than {limit} deep")]
+    DeepPasses { limit: usize },
+    #[error("with its arguments, this expression is more than {limit} deep")]
+    DeepExpression { limit: usize },
+
+    // Matrices.
+    #[error("the matrix has `{name}` twice")]
+    RepeatedAxis { name: String },
+    #[error("this list has `{value}` twice")]
+    RepeatedValue { value: String },
+    #[error("`exclude` leaves no case of the matrix")]
+    AllExcluded,
+    #[error("with this list the file has more than {limit} cases")]
+    ManyCases { limit: usize },
+
     // Expressions.
     #[error("an expression has at most {limit} characters")]
     LongExpression { limit: usize },
@@ -163,6 +195,10 @@ pub enum Fault {
     // Using a resource.
     #[error("`{name}` is null, and has no size or contents")]
     Null { name: String },
+    #[error("`{name}` has {}, so there is no mip {level}", counted(*mips as usize, "mip"))]
+    NoSuchMip { name: String, level: u32, mips: u32 },
+    #[error("`{name}` has {}, and none is number `{index}`", counted(*length, "element"))]
+    NoSuchElement { name: String, index: String, length: usize },
     #[error("this needs a buffer, not a texture")]
     NotABuffer,
     #[error("this needs a texture, not a buffer")]
@@ -201,6 +237,12 @@ pub enum Fault {
     BlessGenerated,
     #[error("{} cannot hold these results; expect them in a .npy or .dds file", path.display())]
     BlessLossy { path: PathBuf },
+    #[error("others read {} too, and need other contents; expect files of another name", path.display())]
+    BlessSharedPattern { path: PathBuf },
+    #[error(
+        "the checker keeps {limit} errors, and all were allowed ones, so others may be lost; run fewer passes"
+    )]
+    ManyAllowed { limit: usize },
     #[error("{} changed while its tests ran, so nothing in it was blessed", path.display())]
     JobChanged { path: PathBuf },
     #[error("cannot bless {} as it is laid out; write the expectation inline", path.display())]
@@ -302,7 +344,11 @@ fn syntax_advice(complaint: &str, text: &str) -> &'static str {
 }
 
 fn expression_place(rest: &str) -> String {
-    if rest.is_empty() { "at the end of the expression".into() } else { format!("before `{rest}`") }
+    match rest {
+        "" => "at the end of the expression".into(),
+        _ if rest.starts_with('=') => format!("before `{rest}`; a comparison is `==`"),
+        _ => format!("before `{rest}`"),
+    }
 }
 
 fn number_advice(word: &str) -> &'static str {

@@ -52,11 +52,14 @@ mod testing;
 
 pub use error::{Error, Result};
 pub use fault::{Choices, Fault, counted};
-pub use job::{Job, Language, Name, words};
+pub use job::{Allowed, Job, Language, Name, Pinned, words};
 pub use outputs::{Outputs, Sources};
 pub use place::{Location, Place};
-pub use session::{Camera, EntryPoint, Frame, Programs, Session};
+pub use session::{Camera, EntryPoint, Frame, Programs, Session, Tunable};
 pub use testing::{
     Bench, Blessings, Difference, Failure, MessageKind, Mismatch, Record, Settings, Skip, Test,
     Verdict,
 };
+
+/// A JSON Schema for job files, with which editors complete and check them.
+pub const SCHEMA: &str = include_str!("../job.schema.json");

@@ -89,6 +89,9 @@ pub enum Command {
     },
     /// List the devices and their limits, and test them
     Doctor(Doctor),
+    /// Print the JSON Schema of job files, with which editors complete them
+    #[command(after_help = "Example:\n  groupshared schema > job.schema.json")]
+    Schema,
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(groupshared completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -172,6 +175,9 @@ pub struct JobFlags {
     /// Give up on a dispatch after so long
     #[arg(long, value_name = "SECONDS", value_parser = timeout)]
     pub timeout: Option<Duration>,
+    /// On `check`, ignore the findings that this TOML file allows
+    #[arg(long, value_name = "FILE")]
+    pub allow: Vec<PathBuf>,
     /// On `gpu`, make every loop end, at some cost in speed; for untrusted shaders
     #[arg(long)]
     pub bound_loops: bool,

@@ -60,15 +60,25 @@ fn case(writer: &mut Writer<Vec<u8>>, row: &Row) -> io::Result<()> {
         ("classname", &legal(&row.device)),
         ("time", &format!("{:.3}", row.time.as_secs_f64())),
     ]);
-    let (tag, why) = match &row.outcome {
-        Outcome::Passed | Outcome::Blessed => return case.write_empty().map(drop),
-        Outcome::Skipped(why) => ("skipped", legal(why)),
-        Outcome::Failed(why) => ("failure", legal(why)),
+    let remark = match &row.outcome {
+        Outcome::Passed | Outcome::Blessed => None,
+        Outcome::Skipped(why) => Some(("skipped", legal(why))),
+        Outcome::Failed(why) => Some(("failure", legal(why))),
     };
+    if remark.is_none() && row.warnings.is_empty() {
+        return case.write_empty().map(drop);
+    }
     case.write_inner_content(|writer| {
-        let headline = why.lines().next().unwrap_or_default();
-        let element = writer.create_element(tag).with_attribute(("message", headline));
-        element.write_text_content(BytesText::new(&why)).map(drop)
+        if let Some((tag, why)) = &remark {
+            let headline = why.lines().next().unwrap_or_default();
+            let element = writer.create_element(*tag).with_attribute(("message", headline));
+            element.write_text_content(BytesText::new(why))?;
+        }
+        if !row.warnings.is_empty() {
+            let text = legal(&row.warnings.join("\n"));
+            writer.create_element("system-err").write_text_content(BytesText::new(&text))?;
+        }
+        Ok(())
     })?;
     Ok(())
 }

@@ -33,8 +33,9 @@ pub fn run(flags: &Run) -> Result<Status> {
     drop(progress);
 
     // What the shader said or did wrong may explain a timeout, so it comes first.
-    let (printed, findings) =
+    let (printed, mut findings) =
         (super::take_printed(&device), device.take_findings().unwrap_or_default());
+    let allowed = job.allowed.sift(&mut findings)?;
     if !flags.json {
         printed.iter().for_each(|line| say!("{line}"));
     }
@@ -60,6 +61,7 @@ pub fn run(flags: &Run) -> Result<Status> {
             "counters": Value::Object(counters.collect()),
             "warnings": programs.warnings().into_iter().map(json::diagnostic).collect::<Value>(),
             "findings": findings.iter().map(json::finding).collect::<Value>(),
+            "allowed": allowed.iter().map(json::finding).collect::<Value>(),
             "printed": printed,
         });
         if flags.stats {
@@ -72,7 +74,8 @@ pub fn run(flags: &Run) -> Result<Status> {
             // A person wants to know that something happened; a script has the exit status.
             job.saves.iter().for_each(|(name, path)| say!("saved `{name}` to {}", path.display()));
             if device.kind() == DeviceKind::Check && findings.is_empty() {
-                say!("the checker found nothing");
+                let but = if allowed.is_empty() { "" } else { " that is not allowed" };
+                say!("the checker found nothing{but}");
             }
         }
         if let Some(count) = flags.repeat {

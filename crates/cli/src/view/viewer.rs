@@ -280,7 +280,8 @@ impl<'a> Viewer<'a> {
                 (start, start.elapsed().saturating_sub(self.device.compile_time() - compiling));
         }
         crate::commands::take_printed(&self.device).iter().for_each(|line| say!("{line}"));
-        let (mut errors, findings) = (Vec::new(), self.device.take_findings()?);
+        let (mut errors, mut findings) = (Vec::new(), self.device.take_findings()?);
+        scene.session.job().allowed.sift(&mut findings)?;
         for finding in findings {
             match finding.diagnostic.severity() {
                 groupshared::Severity::Error => errors.push(finding.to_string()),

@@ -82,6 +82,7 @@ fn gallery_is_clean_under_check() {
     image::RgbImage::new(67, 5).save(folder.path("photo.png")).unwrap();
     let small = "--new Output=21x13 --frames 2";
     for (name, flags) in [
+        ("bloom", small),
         ("blur", "--in Photo=photo.png"),
         ("galaxy", &format!("{small} --set starCount=256")),
         ("julia", "--new Output=13x9"),

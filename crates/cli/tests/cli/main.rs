@@ -9,6 +9,7 @@ mod inspect;
 mod jobs;
 #[cfg(target_os = "linux")]
 mod limits;
+mod matrices;
 mod outputs;
 mod paths;
 mod pictures;

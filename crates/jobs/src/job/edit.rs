@@ -15,14 +15,19 @@ impl Job {
 
     /// Replaces a constant, and the members of it, wherever the job sets them.
     pub fn set_constant(&mut self, name: &str, scalars: impl IntoIterator<Item = Number>) {
-        let is_replaced = |constant: &Constant| {
-            let rest = constant.name.text.strip_prefix(name);
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-        };
         for dispatch in self.dispatches_mut() {
-            dispatch.constants.retain(|constant| !is_replaced(constant));
+            dispatch.constants.retain(|constant| !is_within(&constant.name.text, name));
+            // An argument that is computed from the constant follows it anyway.
+            dispatch
+                .arguments
+                .retain(|it| it.name.text != name || it.value.names().contains(&name));
         }
-        self.constants.retain(|constant| !is_replaced(constant));
+        self.tune(name, scalars);
+    }
+
+    /// Sets a constant as an entry of `[constants]` does: a pass that sets it itself still wins.
+    pub fn tune(&mut self, name: &str, scalars: impl IntoIterator<Item = Number>) {
+        self.constants.retain(|constant| !is_within(&constant.name.text, name));
         self.constants.push(Constant { name: name.into(), value: Formula::numbers(scalars) });
     }
 
@@ -94,7 +99,7 @@ impl Job {
 
     pub(crate) fn set_grid(&mut self, grid: Grid) -> Result<()> {
         match &mut self.dispatches_mut()[..] {
-            [] => self.passes.push(grid.into()),
+            [] => self.passes.push(Action::Dispatch(grid.into()).into()),
             [only] => only.grid = grid,
             several => fail!(SeveralDispatches { count: several.len() }),
         }

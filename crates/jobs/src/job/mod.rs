@@ -1,9 +1,12 @@
 //! What to run. A job comes from a TOML file, from calls that change it, or from both.
 
+mod allowed;
 mod edit;
 mod formula;
+mod matrix;
 mod node;
 mod parse;
+mod passes;
 mod sampler;
 mod source;
 pub mod words;
@@ -15,7 +18,9 @@ use std::time::Duration;
 use groupshared::{DeviceKind, Dialect, Feature, Format, Limit, Number, Profile, Sampler, Shader};
 use groupshared_files::data::Kind;
 
-pub use formula::{Formula, Lookup};
+pub use allowed::Allowed;
+pub use formula::{Argument, Formula, Lookup, split_mip};
+pub use matrix::Pinned;
 pub use node::{Node, Value};
 pub use source::{Cell, Exception, Source, SourceKind, cells};
 
@@ -44,6 +49,9 @@ pub struct Job {
     pub saves: Vec<(Name, PathBuf)>,
     /// The resources that it asks to have shown as tables.
     pub prints: Vec<Name>,
+    /// The findings that do not count. Whoever takes findings from the device [sifts](Allowed::sift)
+    /// them.
+    pub allowed: Allowed,
     /// What passes run unless they say otherwise.
     pub(crate) code: Code,
     pub(crate) constants: Vec<Constant>,
@@ -62,10 +70,19 @@ impl Job {
         Self { path, code, ..Self::default() }
     }
 
-    /// Its path, then `::` and the name of its `[[test]]` if it is one.
+    /// Its path, then `::` and the name of its `[[test]]` if it is one, then its case of a
+    /// matrix in brackets.
     pub fn name(&self) -> String {
         let path = self.path.display();
-        self.test.name.as_ref().map_or_else(|| path.to_string(), |name| format!("{path}::{name}"))
+        let test = self.test.name.as_ref().map(|name| format!("::{name}")).unwrap_or_default();
+        let case = self.test.case.as_ref().map(|it| format!("[{}]", it.label)).unwrap_or_default();
+        format!("{path}{test}{case}")
+    }
+
+    /// Whether it is a case of a matrix other than the first. Blessing an earlier case may change
+    /// what it expects.
+    pub fn is_later_case(&self) -> bool {
+        self.test.case.as_ref().is_some_and(|case| !case.is_first)
     }
 
     /// Whether there is anything to run.
@@ -87,9 +104,10 @@ impl Job {
         })
     }
 
-    /// The files that fill its resources.
+    /// The files that fill its resources, and those of its allowed findings.
     pub fn input_files(&self) -> impl Iterator<Item = PathBuf> {
-        self.storages().filter_map(|storage| storage.source.as_ref()?.file().map(Path::to_owned))
+        let contents = self.storages().filter_map(|storage| storage.source.as_ref()?.file());
+        contents.map(Path::to_owned).chain(self.allowed.files().iter().cloned())
     }
 
     /// The files that its results are compared with.
@@ -107,15 +125,7 @@ impl Job {
 
     /// Every pass, nested ones included, in order.
     pub(crate) fn all_passes(&self) -> Vec<&Pass> {
-        fn visit<'a>(pass: &'a Pass, all: &mut Vec<&'a Pass>) {
-            all.push(pass);
-            if let Action::Nested(passes) = &pass.action {
-                passes.iter().for_each(|pass| visit(pass, all));
-            }
-        }
-        let mut all = Vec::new();
-        self.setup.iter().chain(&self.passes).for_each(|pass| visit(pass, &mut all));
-        all
+        [Pass::flatten(&self.setup), Pass::flatten(&self.passes)].concat()
     }
 
     /// Every dispatch in order, with its place.
@@ -247,6 +257,11 @@ pub struct Constant {
     pub value: Formula,
 }
 
+/// Whether a path such as `lights[2].colour` leads to `whole` or to a part of it.
+pub fn is_within(path: &str, whole: &str) -> bool {
+    path.strip_prefix(whole).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Resource {
     pub name: Name,
@@ -318,16 +333,60 @@ pub struct Pass {
     pub action: Action,
     /// How often, and the name that counts.
     pub repeat: Option<(Formula, String)>,
+    /// Asked before each round.
+    pub when: Option<Formula>,
     pub place: Place,
+}
+
+impl Pass {
+    /// Each pass, followed by those nested in it.
+    pub fn flatten(passes: &[Self]) -> Vec<&Self> {
+        let (mut all, mut pending) = (Vec::new(), passes.iter().rev().collect::<Vec<_>>());
+        while let Some(pass) = pending.pop() {
+            all.push(pass);
+            if let Action::Nested(passes) = &pass.action {
+                pending.extend(passes.iter().rev());
+            }
+        }
+        all
+    }
+
+    /// Without those of nested passes.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        let mut all: Vec<_> =
+            self.repeat.iter().map(|(count, _)| count).chain(&self.when).collect();
+        match &self.action {
+            Action::Dispatch(dispatch) => {
+                all.extend(dispatch.constants.iter().map(|constant| &constant.value));
+                all.extend(dispatch.arguments.iter().map(|argument| &argument.value));
+                all.extend(dispatch.bind.iter().flat_map(|(_, target)| &target.mip));
+                if let Grid::Groups(counts) | Grid::Threads(counts) = &dispatch.grid {
+                    all.push(counts);
+                }
+            }
+            Action::Copy { from, to } => all.extend(from.mip.iter().chain(&to.mip)),
+            Action::SetCounter { value, .. } => all.push(value),
+            Action::Clear { resource, value } => all.extend(resource.mip.iter().chain([value])),
+            Action::CopyCounter { .. } | Action::Swap(..) | Action::Nested(_) => {}
+        }
+        all
+    }
+}
+
+/// A resource or a sampler, or one mip of a texture.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    pub name: Name,
+    pub mip: Option<Formula>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Action {
     Dispatch(Dispatch),
-    Copy { from: Name, to: Name },
+    Copy { from: Reference, to: Reference },
     CopyCounter { from: Name, to: Name, offset: u64 },
     SetCounter { of: Name, value: Formula },
-    Clear { resource: Name, value: Formula },
+    Clear { resource: Reference, value: Formula },
     Swap(Name, Name),
     Nested(Vec<Pass>),
 }
@@ -337,15 +396,22 @@ pub struct Dispatch {
     pub code: Code,
     pub grid: Grid,
     /// A variable of the shader, and a resource or sampler of the job.
-    pub bind: Vec<(Name, Name)>,
+    pub bind: Vec<(Name, Reference)>,
     pub constants: Vec<Constant>,
+    /// Those of the routine that it is in. Each goes to the variable of its name, if there is one.
+    pub arguments: Vec<Argument>,
 }
 
-impl From<Grid> for Pass {
+impl From<Grid> for Dispatch {
     fn from(grid: Grid) -> Self {
-        let dispatch =
-            Dispatch { code: Code::default(), grid, bind: Vec::new(), constants: Vec::new() };
-        Self { action: Action::Dispatch(dispatch), repeat: None, place: Place::default() }
+        let (bind, constants, arguments) = Default::default();
+        Self { code: Code::default(), grid, bind, constants, arguments }
+    }
+}
+
+impl From<Action> for Pass {
+    fn from(action: Action) -> Self {
+        Self { action, repeat: None, when: None, place: Place::default() }
     }
 }
 
@@ -361,6 +427,7 @@ pub enum Grid {
 pub struct Criteria {
     /// Of a `[[test]]` table.
     pub name: Option<String>,
+    pub case: Option<Case>,
     /// Where that table is, and its own `expect` if it has one.
     pub table: Place,
     pub expect_table: Option<Place>,
@@ -375,6 +442,14 @@ pub struct Criteria {
     pub least_limits: Vec<(Limit, u64)>,
     /// A device or a part of an adapter's name, and the reason.
     pub known_failures: Vec<(String, String)>,
+}
+
+/// One combination of a matrix.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Such as `TILE=8, radius=2`.
+    pub label: String,
+    pub is_first: bool,
 }
 
 impl Criteria {
@@ -392,6 +467,10 @@ pub struct Expectation {
     pub source: Option<Source>,
     pub plain: Option<Kind>,
     pub tolerance: Tolerance,
+    /// Whether the name of its file depends on the case.
+    pub is_pattern: bool,
+    /// Whether an earlier case expects the same contents, and so is the one to be blessed.
+    pub is_of_earlier_case: bool,
     pub any_order: bool,
     /// The fraction of elements that may differ.
     pub outliers: f64,

@@ -91,6 +91,7 @@ impl Node {
             Value::Bool(value) => format!("`{value}`"),
             Value::Number(number) => number.to_string(),
             Value::Text(_) => "a string".into(),
+            Value::List(items) if items.is_empty() => "an empty list".into(),
             Value::List(_) => "a list".into(),
             Value::Table(_) => "a table".into(),
         };
@@ -164,6 +165,30 @@ impl Node {
         match &self.value {
             Value::Table(entries) => Ok(entries),
             _ => Err(self.expected("a table")),
+        }
+    }
+
+    /// Nothing, unless it is a table.
+    pub fn entries_mut(&mut self) -> &mut [Entry] {
+        match &mut self.value {
+            Value::Table(entries) => entries,
+            _ => &mut [],
+        }
+    }
+
+    pub fn member(&self, key: &str) -> Option<&Self> {
+        Table { entries: self.entries().ok()?, place: &self.place }.get(key)
+    }
+
+    /// About the memory that it takes, in terms of an expression.
+    pub fn weight(&self) -> usize {
+        1 + match &self.value {
+            Value::Text(text) => text.len() / 8,
+            Value::List(items) => items.iter().map(Self::weight).sum(),
+            Value::Table(entries) => {
+                entries.iter().map(|it| it.key.len() / 8 + it.node.weight()).sum()
+            }
+            _ => 0,
         }
     }
 

@@ -1,6 +1,8 @@
 //! From TOML to a [`Job`].
 
+use super::matrix::Matrix;
 use super::node::{Entry, Table};
+use super::passes::PassReader;
 use super::sampler::read_sampler;
 use super::words::{self, DEVICES};
 use super::*;
@@ -23,6 +25,9 @@ const JOB_KEYS: &[&str] = &[
     "show",
     "resources",
     "samplers",
+    "routines",
+    "matrix",
+    "allow",
     "setup",
     "pass",
     "dispatch",
@@ -38,47 +43,51 @@ const TEST_KEYS: &[&str] = &[
     "requires_limit",
     "known_failure",
 ];
-const DISPATCH_KEYS: &[&str] = &["shader", "source", "entry", "defines", "constants", "bind"];
-const ACTION_KEYS: &[&str] = &[
-    "dispatch",
-    "threads",
-    "indirect",
-    "copy",
-    "copy_counter",
-    "set_counter",
-    "clear",
-    "swap",
-    "pass",
-];
+pub(super) const DISPATCH_KEYS: &[&str] =
+    &["shader", "source", "entry", "defines", "constants", "bind"];
 
 impl Job {
-    /// Reads a job file, without its `[[test]]`s.
+    /// Reads a job file, without its `[[test]]`s. What only its matrix sets has its first value.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        job(path, root(&Node::parse(JobText::read(path)?)?)?)
+        without_tests(path, &Node::parse(JobText::read(path)?)?)
     }
 
     /// Takes text as if it had been read from the file `path`, which need not exist.
     pub fn from_text(path: impl AsRef<Path>, text: &str) -> Result<Self> {
         let path = path.as_ref();
-        job(path, root(&Node::parse(JobText::decode(path, text.as_bytes()))?)?)
+        without_tests(path, &Node::parse(JobText::decode(path, text.as_bytes()))?)
     }
 
-    /// The job of a file once for each `[[test]]`, or else as it stands. Nothing, if the file is
-    /// some other program's TOML.
+    /// The job of a file once for each `[[test]]`, or else as it stands, and each of those once for
+    /// each case of its matrix. Nothing, if the file is some other program's TOML.
     pub fn tests_in(path: impl AsRef<Path>) -> Result<Vec<Self>> {
+        Self::tests_pinned(path, &Pinned::default())
+    }
+
+    /// The same, for a caller that goes on to set some macros and constants in each.
+    pub fn tests_pinned(path: impl AsRef<Path>, pinned: &Pinned) -> Result<Vec<Self>> {
         let path = path.as_ref();
-        tests(path, &Node::parse(JobText::read(path)?)?)
+        tests(path, &Node::parse(JobText::read(path)?)?, pinned)
     }
 
     /// The same for text, as if it had been read from the file `path`, which need not exist.
     pub fn tests_in_text(path: impl AsRef<Path>, text: &str) -> Result<Vec<Self>> {
         let path = path.as_ref();
-        tests(path, &Node::parse(JobText { path: path.into(), text: text.into() })?)
+        tests(
+            path,
+            &Node::parse(JobText { path: path.into(), text: text.into() })?,
+            &Pinned::default(),
+        )
     }
 }
 
-fn tests(path: &Path, document: &Node) -> Result<Vec<Job>> {
+fn without_tests(path: &Path, document: &Node) -> Result<Job> {
+    let table = root(document)?;
+    Matrix::read(table)?.first_job(path, table)
+}
+
+fn tests(path: &Path, document: &Node, pinned: &Pinned) -> Result<Vec<Job>> {
     let is_ours = |entry: &Entry| match entry.key.as_str() {
         "version" => matches!(entry.node.value, Value::Number(_)),
         key => ["shader", "pass", "dispatch", "expect", "expect_error"].contains(&key),
@@ -87,8 +96,12 @@ fn tests(path: &Path, document: &Node) -> Result<Vec<Job>> {
         return Ok(Vec::new());
     }
     let base = root(document)?;
-    let Some(tests) = base.get("test") else { return Ok(vec![job(path, base)?]) };
-    let mut jobs: Vec<Job> = Vec::new();
+    let Some(tests) = base.get("test") else {
+        let mut matrix = Matrix::read(base)?;
+        matrix.pin(pinned);
+        return matrix.cases(path, base, 0);
+    };
+    let (mut jobs, mut cases) = (Vec::<Job>::new(), 0);
     for (index, node) in tests.items().iter().enumerate() {
         let test = node.table(&[&["name"], JOB_KEYS, TEST_KEYS, DISPATCH_KEYS])?;
         let name =
@@ -96,13 +109,21 @@ fn tests(path: &Path, document: &Node) -> Result<Vec<Job>> {
         if jobs.iter().any(|job| job.test.name.as_ref() == Some(&name)) {
             return Err(node.place.error(Fault::RepeatedTest { name }));
         }
-        let mut job = job(path, Table { entries: &merge(base, test)?, place: test.place })?;
-        (job.test.name, job.test.table) = (Some(name), node.place.clone());
-        job.test.expect_table = test.get("expect").map(|table| table.place.clone());
-        if !job.test.expects_anything() {
-            return Err(node.place.error(Fault::EmptyTest));
+        let merged = Table { entries: &merge(base, test)?, place: test.place };
+        let mut matrix = Matrix::read(merged)?;
+        if test.get("matrix").is_none() {
+            matrix.pin_to_table(test);
         }
-        jobs.push(job);
+        matrix.pin(pinned);
+        for mut job in matrix.cases(path, merged, cases)? {
+            (job.test.name, job.test.table) = (Some(name.clone()), node.place.clone());
+            job.test.expect_table = test.get("expect").map(|table| table.place.clone());
+            if !job.test.expects_anything() {
+                return Err(node.place.error(Fault::EmptyTest));
+            }
+            cases += usize::from(job.test.case.is_some());
+            jobs.push(job);
+        }
     }
     Ok(jobs)
 }
@@ -122,8 +143,9 @@ fn root(document: &Node) -> Result<Table<'_>> {
     }
 }
 
-fn merge(base: Table<'_>, test: Table<'_>) -> Result<Vec<Entry>> {
-    const BY_NAME: &[&str] = &["constants", "resources", "samplers", "defines", "expect"];
+pub(super) fn merge(base: Table<'_>, test: Table<'_>) -> Result<Vec<Entry>> {
+    const BY_NAME: &[&str] =
+        &["constants", "resources", "samplers", "defines", "routines", "expect"];
     const RIVALS: &[&[&str]] = &[&["shader", "source"], &["dispatch", "threads", "pass"]];
     let mut entries = base.entries.to_vec();
     for entry in test.entries {
@@ -141,12 +163,13 @@ fn merge(base: Table<'_>, test: Table<'_>) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn job(path: &Path, table: Table<'_>) -> Result<Job> {
+pub(super) fn job(path: &Path, table: Table<'_>) -> Result<Job> {
     let dialect = |node: &Node| match node.text() {
         Ok(year) => words::dialect(year).at(&node.place),
         Err(_) => words::dialect(&node.integer::<u32>()?.to_string()).at(&node.place),
     };
     let wave_size = |node: &Node| words::wave_size(node.integer()?).at(&node.place);
+    let mut reader = PassReader::new(table)?;
     let mut job = Job {
         path: path.into(),
         code: code(table)?,
@@ -169,7 +192,8 @@ fn job(path: &Path, table: Table<'_>) -> Result<Job> {
         show: table.optional("show", name)?,
         constants: constants(table)?,
         samplers: table.named("samplers", |entry| Ok((key(entry), read_sampler(&entry.node)?)))?,
-        setup: table.or_default("setup", |node| node.each(pass))?,
+        setup: table.or_default("setup", |node| reader.passes(node))?,
+        allowed: Allowed::read(table)?,
         test: test(table)?,
         ..Job::default()
     };
@@ -179,28 +203,24 @@ fn job(path: &Path, table: Table<'_>) -> Result<Job> {
     match table.one_of(&["dispatch", "threads", "pass"])? {
         Some(entry) if entry.key == "pass" => {
             table.one_of(&["pass", "bind"])?;
-            job.passes = entry.node.each(pass)?;
+            job.passes = reader.passes(&entry.node)?;
         }
-        Some(entry) => {
-            let (grid, bind) = (grid(entry, table)?, bindings(table)?);
-            let dispatch = Dispatch { code: Code::default(), grid, bind, constants: Vec::new() };
-            let place = entry.place.clone();
-            job.passes = vec![Pass { action: Action::Dispatch(dispatch), repeat: None, place }];
-        }
+        Some(entry) => job.passes = vec![reader.lone_dispatch(entry, table)?],
         None => {}
     }
+    reader.finish()?;
     Ok(job)
 }
 
-fn name(node: &Node) -> Result<Name> {
+pub(super) fn name(node: &Node) -> Result<Name> {
     Ok(Name { text: node.text()?.into(), place: node.place.clone() })
 }
 
-fn key(entry: &Entry) -> Name {
+pub(super) fn key(entry: &Entry) -> Name {
     Name { text: entry.key.clone(), place: entry.place.clone() }
 }
 
-fn code(table: Table<'_>) -> Result<Code> {
+pub(super) fn code(table: Table<'_>) -> Result<Code> {
     let shader = match table.one_of(&["shader", "source"])? {
         Some(entry) if entry.key == "shader" => {
             let path = entry.node.path()?;
@@ -236,7 +256,7 @@ fn inline_shader(node: &Node) -> Result<ShaderText> {
     Ok(ShaderText::Inline(file.path.clone(), format!("{lines}{indent}{}", node.text()?)))
 }
 
-fn constants(table: Table<'_>) -> Result<Vec<Constant>> {
+pub(super) fn constants(table: Table<'_>) -> Result<Vec<Constant>> {
     /// Tables, and lists of them, stand for the members that they name.
     fn add(name: Name, node: &Node, all: &mut Vec<Constant>) -> Result<()> {
         let has_tables = node.leaves().iter().any(|leaf| matches!(leaf.value, Value::Table(_)));
@@ -321,74 +341,6 @@ fn add_resource(entry: &Entry, job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-fn pass(node: &Node) -> Result<Pass> {
-    const REPEAT: &[&str] = &["repeat", "index"];
-    let table = node.table(&[ACTION_KEYS, DISPATCH_KEYS, REPEAT, &["to", "offset", "value"]])?;
-    let Some(entry) = table.one_of(ACTION_KEYS)? else {
-        return Err(node.place.error(Fault::NoAction { keys: ACTION_KEYS }));
-    };
-    let allow = |keys| table.only(&[REPEAT, keys], &entry.key);
-    let to = || name(table.required("to")?);
-    let value = || {
-        Result::<_>::Ok(table.optional("value", Formula::read)?.unwrap_or(Formula::integers([0])))
-    };
-    let action = match entry.key.as_str() {
-        "copy" => allow(&["to"])
-            .and_then(|()| Ok(Action::Copy { from: name(&entry.node)?, to: to()? }))?,
-        "copy_counter" => {
-            allow(&["to", "offset"])?;
-            let offset = table.or_default("offset", Node::integer)?;
-            Action::CopyCounter { from: name(&entry.node)?, to: to()?, offset }
-        }
-        "set_counter" => {
-            allow(&["value"])?;
-            Action::SetCounter { of: name(&entry.node)?, value: value()? }
-        }
-        "clear" => {
-            allow(&["value"])?;
-            Action::Clear { resource: name(&entry.node)?, value: value()? }
-        }
-        "swap" => match allow(&[]).map(|()| entry.node.items())? {
-            [first, second] => Action::Swap(name(first)?, name(second)?),
-            _ => return Err(entry.node.place.error(Fault::SwapNames)),
-        },
-        "pass" => allow(&[]).and_then(|()| entry.node.each(pass).map(Action::Nested))?,
-        key => {
-            let offset: &[&str] = if key == "indirect" { &["offset"] } else { &[] };
-            table.only(&[REPEAT, DISPATCH_KEYS, offset], key)?;
-            let (grid, bind) = (grid(entry, table)?, bindings(table)?);
-            Action::Dispatch(Dispatch {
-                code: code(table)?,
-                grid,
-                bind,
-                constants: constants(table)?,
-            })
-        }
-    };
-    let index = table.optional("index", Node::text)?;
-    let count = match index {
-        Some(_) => Some(Formula::read(table.required("repeat")?)?),
-        None => table.optional("repeat", Formula::read)?,
-    };
-    let repeat = count.map(|count| (count, index.unwrap_or("iteration").into()));
-    Ok(Pass { action, repeat, place: entry.place.clone() })
-}
-
-fn grid(entry: &Entry, table: Table<'_>) -> Result<Grid> {
-    Ok(match entry.key.as_str() {
-        "dispatch" => Grid::Groups(Formula::read(&entry.node)?),
-        "threads" => Grid::Threads(Formula::read(&entry.node)?),
-        _ => Grid::Indirect {
-            buffer: name(&entry.node)?,
-            offset: table.or_default("offset", Node::integer)?,
-        },
-    })
-}
-
-fn bindings(table: Table<'_>) -> Result<Vec<(Name, Name)>> {
-    table.named("bind", |entry| Ok((key(entry), name(&entry.node)?)))
-}
-
 fn test(table: Table<'_>) -> Result<Criteria> {
     let texts = |key| table.or_default(key, |node| node.each(|item| Ok(item.text()?.to_owned())));
     let device = |node: &Node| node.choice("device", &DEVICES[1..]);
@@ -434,6 +386,8 @@ fn expectation(entry: &Entry) -> Result<Expectation> {
             relative: bound("relative", f64::INFINITY)?,
             ulps: table.or_default("ulps", Node::integer)?,
         },
+        is_pattern: false,
+        is_of_earlier_case: false,
         any_order: table.or_default("any_order", Node::bool)?,
         outliers: bound("outliers", 1.0)?,
         counter: table.optional("counter", |node| Ok((node.number()?, node.place.clone())))?,

@@ -1,11 +1,12 @@
 //! A resource on a device, with what the host knows of its elements.
 
-use groupshared::{Buffer, Device, Format, Texture};
+use groupshared::{Buffer, Device, Format, Number, Texture};
 use groupshared_files::data::{Contents, Declared, Element, Extent, Kind, Target};
 
 use super::wiring::Role;
-use crate::Result;
 use crate::error::fail;
+use crate::job::is_within;
+use crate::{Choices, Result};
 
 #[derive(Clone)]
 pub struct Memory {
@@ -53,6 +54,39 @@ impl Memory {
         match &self.object {
             Object::Buffer(buffer) => Ok(buffer),
             Object::Texture(_) => fail!(NotABuffer),
+        }
+    }
+
+    /// One mip of the texture called `name`.
+    pub fn mip(&self, name: &str, level: u32) -> Result<Self> {
+        let Object::Texture(texture) = &self.object else { fail!(BufferMips) };
+        if level >= self.extent.mips {
+            fail!(NoSuchMip { name: name.into(), level, mips: self.extent.mips });
+        }
+        let object = Object::Texture(texture.mips(level..level + 1)?);
+        Ok(Self { object, extent: self.extent.mip(level), ..self.clone() })
+    }
+
+    /// The scalars of a buffer that a path such as `[2].position` leads to, once the passes so far
+    /// have run. With `plain`, its elements are scalars of that type.
+    pub fn scalars_at(&self, name: &str, path: &str, plain: Option<Kind>) -> Result<Vec<Number>> {
+        let element = plain.map_or_else(|| self.element.clone(), |kind| Element::vector(kind, 1));
+        let (buffer, size) = (self.buffer()?, element.size);
+        let length = self.extent.count() * self.element.size / size;
+        let (index, _) = path[1..].split_once(']').unwrap_or_default();
+        let Some(position) = index.parse::<usize>().ok().filter(|&position| position < length)
+        else {
+            fail!(NoSuchElement { name: name.into(), index: index.into(), length })
+        };
+        let labels = element.structure.labels(&format!("[{index}]"));
+        let bytes = buffer.slice(position * size..(position + 1) * size)?.read()?;
+        let wanted = labels.iter().zip(&element.components).filter(|it| is_within(it.0, path));
+        match wanted.map(|(_, component)| component.read(&bytes)).collect::<Vec<_>>() {
+            numbers if numbers.is_empty() => {
+                let choices = Choices::new(path, labels.iter().map(String::as_str));
+                fail!(UnknownProperty { property: path.into(), choices })
+            }
+            numbers => Ok(numbers),
         }
     }
 

@@ -8,7 +8,7 @@ use groupshared::{Program, Sampler};
 use super::Programs;
 use super::variables::{Named, constant_heads, constant_members, head};
 use super::wiring::Wiring;
-use crate::job::{Action, Constant, Formula, Grid, Job, Name};
+use crate::job::{Constant, Formula, Job, Name, Pass};
 use crate::{Choices, Fault, Result};
 
 /// What nothing uses is most likely a typo, unless FXC may have left it out of a compiled shader.
@@ -23,7 +23,9 @@ pub fn refuse_unused(job: &Job, programs: &Programs, wiring: &mut Wiring) -> Res
     let idle: Vec<_> = (0..job.resources.len()).filter(is_idle).collect();
     let resources = idle.iter().map(|&index| &job.resources[index].name);
     let bound: Vec<_> = job.dispatches().flat_map(|(_, dispatch)| &dispatch.bind).collect();
-    let is_unbound = |name: &&Name| bound.iter().all(|(_, other)| other.text != name.text);
+    let is_unbound = |name: &&Name| {
+        !mentioned.contains(&&*name.text) && bound.iter().all(|(_, it)| it.name.text != name.text)
+    };
     for name in resources.chain(job.samplers.iter().map(|(name, _)| name).filter(is_unbound)) {
         if programs.iter().any(|program| program.resource(&name.text).is_some()) {
             continue;
@@ -65,6 +67,12 @@ pub fn refuse_unused(job: &Job, programs: &Programs, wiring: &mut Wiring) -> Res
     Ok(())
 }
 
+/// Whether a shader declares the constant, or an expression uses it.
+pub fn knows_constant(job: &Job, programs: &Programs, name: &str) -> bool {
+    programs.iter().any(|program| constant_heads(program).contains(head(name)))
+        || formulas(job).into_iter().flat_map(Formula::names).any(|it| head(it) == head(name))
+}
+
 /// The library would refuse these too, but only after the inputs were read, and without advice.
 pub fn refuse_unbound(job: &Job, programs: &Programs, wiring: &Wiring) -> Result<()> {
     for ((place, _), wires) in job.dispatches().zip(&wiring.dispatches) {
@@ -89,18 +97,6 @@ pub fn refuse_unbound(job: &Job, programs: &Programs, wiring: &Wiring) -> Result
 fn formulas(job: &Job) -> Vec<&Formula> {
     let mut all: Vec<_> = job.constants.iter().map(|constant| &constant.value).collect();
     all.extend(job.resources.iter().flat_map(|resource| resource.formulas()));
-    for pass in job.all_passes() {
-        all.extend(pass.repeat.iter().map(|(count, _)| count));
-        match &pass.action {
-            Action::Dispatch(dispatch) => {
-                all.extend(dispatch.constants.iter().map(|constant| &constant.value));
-                if let Grid::Groups(counts) | Grid::Threads(counts) = &dispatch.grid {
-                    all.push(counts);
-                }
-            }
-            Action::SetCounter { value, .. } | Action::Clear { value, .. } => all.push(value),
-            _ => {}
-        }
-    }
+    all.extend(job.all_passes().into_iter().flat_map(Pass::formulas));
     all
 }

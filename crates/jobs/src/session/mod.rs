@@ -6,6 +6,7 @@ mod mistakes;
 mod picture;
 mod programs;
 mod resources;
+mod tuning;
 mod variables;
 mod wiring;
 
@@ -17,12 +18,14 @@ use groupshared_files::data::{Contents, Element};
 
 pub use frame::{Camera, Frame};
 use memory::{Memory, Object};
+pub(crate) use mistakes::knows_constant;
 pub use programs::{EntryPoint, Programs};
 use resources::Scope;
+pub use tuning::Tunable;
 use wiring::{Bound, Wiring};
 
 use crate::error::{Context, fail};
-use crate::job::{Action, Dispatch, Formula, Grid, Job, Name, Pass};
+use crate::job::{Action, Dispatch, Formula, Grid, Job, Lookup, Name, Pass, Reference};
 use crate::{Fault, Outputs, Result};
 
 /// A job's resources and kernels on a device. They keep their contents from frame to frame.
@@ -225,7 +228,10 @@ impl Session {
                 cursor.next_dispatch = first;
                 cursor.indices.extend(pass.repeat.iter().map(|(_, name)| (name.as_str(), index)));
                 let share = part(&share, index as usize, count as usize);
-                self.run_action(&pass.action, cursor, share.clone()).at(&pass.place)?;
+                let holds = |when: &Formula| when.holds(&|name| self.scope(cursor).lookup(name));
+                if pass.when.as_ref().map_or(Ok(true), holds)? {
+                    self.run_action(&pass.action, cursor, share.clone()).at(&pass.place)?;
+                }
                 (cursor.progress)(share.end);
                 cursor.indices.truncate(depth);
             }
@@ -244,7 +250,9 @@ impl Session {
         match action {
             Action::Nested(passes) => self.run_passes(passes, cursor, share)?,
             Action::Dispatch(dispatch) => self.dispatch(dispatch, cursor)?,
-            Action::Copy { from, to } => self.memory(from)?.copy_to(self.memory(to)?)?,
+            Action::Copy { from, to } => {
+                self.part(from, &lookup)?.copy_to(&self.part(to, &lookup)?)?
+            }
             Action::CopyCounter { from, to, offset } => {
                 let target = self.bytes_at(to, *offset, 4)?;
                 self.buffer(from)?.copy_count_to(&target)?;
@@ -253,7 +261,8 @@ impl Session {
                 self.buffer(of)?.set_count(value.count(&lookup)?)?;
             }
             Action::Clear { resource, value } => {
-                let (memory, numbers) = (self.memory(resource)?, value.evaluate(&lookup)?);
+                let (memory, numbers) = (self.part(resource, &lookup)?, value.evaluate(&lookup)?);
+                let resource = &resource.name;
                 let pattern = match self.job.resources[self.wiring.positions.find(resource)?].plain
                 {
                     Some(kind) => Element::vector(kind, memory.element.size.div_ceil(kind.size()))
@@ -272,6 +281,14 @@ impl Session {
             }
         }
         Ok(())
+    }
+
+    fn part(&self, Reference { name, mip }: &Reference, lookup: Lookup<'_>) -> Result<Memory> {
+        let memory = self.memory(name)?;
+        match mip {
+            Some(level) => memory.mip(&name.text, level.count(lookup)?).at(&level.place),
+            None => Ok(memory.clone()),
+        }
     }
 
     fn bytes_at(&self, name: &Name, offset: u64, length: u64) -> Result<Buffer> {
@@ -314,24 +331,34 @@ impl Session {
     ) -> Result<()> {
         let (wires, (pass, swaps)) = (&self.wiring.dispatches[index], &mut self.passes[index]);
         let is_new = swaps.is_none();
-        if swaps.replace(self.swaps) != Some(self.swaps) {
-            for (Name { text, place }, bound) in &wires.bindings {
-                let outcome = match *bound {
-                    Bound::Sampler(sampler) => pass.try_bind(text, sampler),
-                    Bound::Resource(index) => {
-                        match self.memories[index].as_ref().map(|m| &m.object) {
-                            Some(Object::Buffer(buffer)) => pass.try_bind(text, buffer),
-                            Some(Object::Texture(texture)) => pass.try_bind(text, texture),
-                            None => pass.try_bind(text, Null),
-                        }
-                    }
-                };
-                outcome.at(place)?;
-            }
-        }
+        let is_swapped = swaps.replace(self.swaps) != Some(self.swaps);
         let (job, wiring) = (&*self.job, &self.wiring);
         let scope =
             Scope { job, memories: &self.memories, wiring, frame, indices: indices.unwrap_or(&[]) };
+        for (Name { text, place }, bound) in &wires.bindings {
+            let part;
+            let memory = match bound {
+                Bound::Resource(index, Some(mip)) => {
+                    let level = indices.map_or(Ok(0), |_| mip.count(&|name| scope.lookup(name)))?;
+                    let name = &job.resources[*index].name.text;
+                    let memory = self.memories[*index].as_ref();
+                    part = memory.map(|it| it.mip(name, level)).transpose().at(&mip.place)?;
+                    &part
+                }
+                _ if !is_swapped => continue,
+                Bound::Resource(index, None) => &self.memories[*index],
+                Bound::Sampler(sampler) => {
+                    pass.try_bind(text, *sampler).at(place)?;
+                    continue;
+                }
+            };
+            let outcome = match memory.as_ref().map(|memory| &memory.object) {
+                Some(Object::Buffer(buffer)) => pass.try_bind(text, buffer),
+                Some(Object::Texture(texture)) => pass.try_bind(text, texture),
+                None => pass.try_bind(text, Null),
+            };
+            outcome.at(place)?;
+        }
         // One constant may be part of another, so all are set again if any can change.
         let is_varying = wires.constants.iter().any(|constant| !constant.value.names().is_empty());
         let is_due = if is_varying { indices.is_some() } else { is_new };

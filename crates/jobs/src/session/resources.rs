@@ -11,7 +11,7 @@ use super::memory::{Memory, Object};
 use super::variables::head;
 use super::wiring::{Role, Wiring};
 use crate::error::{Context, fail};
-use crate::job::{Job, Lookup, Mips, Origin, Resource, Span, Storage, View};
+use crate::job::{Job, Lookup, Mips, Origin, Resource, Span, Storage, View, split_mip};
 use crate::{Choices, Fault, Result};
 
 /// Constants may be defined by others up to this depth.
@@ -63,15 +63,35 @@ impl Scope<'_> {
                 Fault::NoComponent { vector: vector.into(), letter: letter.into() }.into()
             });
         }
+        if let Some(value) = self.macro_value(name) {
+            let number = value.parse().map_err(|_| Fault::NotANumber { word: value.into() })?;
+            return Ok(vec![number]);
+        }
         let resources = self.job.resources.iter().map(|resource| resource.name.text.as_str());
         let constants = self.job.constants.iter().map(|constant| constant.name.text.as_str());
         let known = resources.chain(constants).chain(self.indices.iter().map(|(name, _)| *name));
         Err(Fault::unknown("name", head(name), known).into())
     }
 
+    /// One that the job leaves undefined with `false` is 0, as in `#if`.
+    fn macro_value(&self, name: &str) -> Option<&str> {
+        let given = self.job.language.defines.iter().rfind(|(other, _)| other == name);
+        let own = || self.job.code.defines.iter().rfind(|(other, _)| other == name);
+        given.map(|it| it.1.as_str()).or_else(|| Some(own()?.1.as_deref().unwrap_or("0")))
+    }
+
     fn measure(&self, index: usize, property: &str) -> Result<Vec<Number>> {
-        let Some(Memory { extent, .. }) = &self.memories[index] else {
-            fail!(Null { name: self.job.resources[index].name.text.clone() })
+        let name = &self.job.resources[index].name.text;
+        let Some(memory) = &self.memories[index] else { fail!(Null { name: name.clone() }) };
+        if property.starts_with('[') {
+            return memory.scalars_at(name, property, self.job.resources[index].plain);
+        }
+        let path = format!(".{property}");
+        let (extent, property) = match split_mip(&path) {
+            Some(("", level, rest)) => {
+                (memory.mip(name, level)?.extent, rest.strip_prefix('.').unwrap_or("size"))
+            }
+            _ => (memory.extent, property),
         };
         let values = match property {
             "size" => extent.axes(),
@@ -79,8 +99,11 @@ impl Scope<'_> {
             "width" => vec![extent.size[0].into()],
             "height" => vec![extent.size[1].into()],
             "depth" => vec![extent.size[2].into()],
+            "mips" => vec![extent.mips.into()],
+            "counter" => vec![memory.buffer()?.count()?.into()],
             _ => {
-                let choices = Choices::new(property, ["size", "count", "width", "height", "depth"]);
+                let known = ["size", "count", "width", "height", "depth", "mips", "counter"];
+                let choices = Choices::new(property, known);
                 fail!(UnknownProperty { property: property.into(), choices })
             }
         };

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use groupshared::Sampler;
 use groupshared::reflect::{self, Access, ResourceKind};
+use groupshared::{Program, Sampler};
 use groupshared_files::data::{Declared, Dimension};
 
 use super::Programs;
 use super::frame::Frame;
 use super::variables::{Named, constant_heads, constant_members, head};
 use crate::error::Context;
-use crate::job::{Action, Constant, Dispatch, Grid, Job, Name, Origin};
+use crate::job::{
+    Action, Argument, Constant, Dispatch, Formula, Grid, Job, Name, Origin, Reference,
+};
 use crate::{Choices, Fault, Result};
 
 /// The names of a job, resolved against its shaders.
@@ -28,14 +30,14 @@ pub struct Wires {
     pub program: usize,
     /// The name or register of a variable, and what it gets.
     pub bindings: Vec<(Name, Bound)>,
-    /// Those of the job that the shader declares, then those of the pass.
+    /// Those of the job that the shader declares, then its arguments, then those of the pass.
     pub constants: Vec<Constant>,
     pub frame_constants: Vec<(&'static str, usize)>,
 }
 
-#[derive(Clone, Copy)]
 pub enum Bound {
-    Resource(usize),
+    /// Perhaps just one of its mips.
+    Resource(usize, Option<Formula>),
     Sampler(Sampler),
 }
 
@@ -81,10 +83,11 @@ impl Positions {
         })
     }
 
-    /// The resource that a name in an expression, such as `Photo.width`, starts with.
+    /// The resource that a name in an expression, such as `Photo.width` or `Sums[0]`, starts with.
     pub fn resource_in<'n>(&self, name: &'n str) -> Option<(usize, &'n str)> {
         let parted = name.match_indices('.').map(|(at, _)| (&name[..at], &name[at + 1..]));
-        let mut readings = [(name, "size")].into_iter().chain(parted.rev());
+        let indexed = name.match_indices('[').map(|(at, _)| name.split_at(at));
+        let mut readings = [(name, "size")].into_iter().chain(parted.rev()).chain(indexed.rev());
         readings.find_map(|(resource, property)| Some((*self.0.get(resource)?, property)))
     }
 }
@@ -106,10 +109,13 @@ impl Wiring {
                     }
                     wiring.add_dispatch(job, programs, dispatch)?;
                 }
-                Action::Copy { from, to } => links.push((touch(from)?, touch(to)?, Link::Copy)),
+                Action::Copy { from, to } => {
+                    links.push((touch(&from.name)?, touch(&to.name)?, Link::Copy))
+                }
                 Action::Swap(a, b) => links.push((touch(a)?, touch(b)?, Link::Swap)),
                 Action::CopyCounter { from, to, .. } => touch(from).and(touch(to)).map(drop)?,
-                Action::SetCounter { of: name, .. } | Action::Clear { resource: name, .. } => {
+                Action::SetCounter { of: name, .. }
+                | Action::Clear { resource: Reference { name, .. }, .. } => {
                     touch(name).map(drop)?
                 }
                 Action::Nested(_) => {}
@@ -141,22 +147,30 @@ impl Wiring {
         let position = programs.position(&dispatch.code.or(&job.code));
         let program = programs.get(position);
         let mut bindings: Vec<(Name, Bound)> = Vec::new();
-        for (variable, name) in &dispatch.bind {
+        let mut bind = dispatch.bind.clone();
+        let spelt_out =
+            Named::new(program, dispatch.bind.iter().map(|(variable, _)| &*variable.text));
+        for Argument { name, value } in &dispatch.arguments {
+            if program.resource(&name.text).is_some_and(|variable| !spelt_out.has(variable)) {
+                bind.push((name.clone(), value.reference(&name.text)?));
+            }
+        }
+        for (variable, Reference { name, mip }) in &bind {
             if program.resource(&variable.text).is_none() {
                 let known = program.resources().iter().map(|resource| resource.name.as_str());
                 let (name, choices) = (variable.text.clone(), Choices::new(&variable.text, known));
                 return Err(variable.error(Fault::UnknownVariable { name, choices }));
             }
             let bound = match job.samplers.iter().find(|(other, _)| other.text == name.text) {
-                Some((_, sampler)) => Bound::Sampler(*sampler),
-                None => Bound::Resource(self.positions.find(name)?),
+                Some((_, sampler)) if mip.is_none() => Bound::Sampler(*sampler),
+                _ => Bound::Resource(self.positions.find(name)?, mip.clone()),
             };
             bindings.push((variable.clone(), bound));
         }
         let resources =
-            job.resources.iter().enumerate().map(|(i, r)| (&r.name, Bound::Resource(i)));
+            job.resources.iter().enumerate().map(|(i, r)| (&r.name, Bound::Resource(i, None)));
         let samplers = job.samplers.iter().map(|(name, sampler)| (name, Bound::Sampler(*sampler)));
-        let taken = Named::new(program, dispatch.bind.iter().map(|(variable, _)| &*variable.text));
+        let taken = Named::new(program, bind.iter().map(|(variable, _)| &*variable.text));
         for (name, bound) in resources.chain(samplers) {
             if program.resource(&name.text).is_some_and(|variable| !taken.has(variable)) {
                 bindings.push((name.clone(), bound));
@@ -169,16 +183,14 @@ impl Wiring {
                 let (first, second) = (other.text.clone(), name.text.clone());
                 return Err(name.error(Fault::SameVariable { first, second }));
             }
-            if let Bound::Resource(index) = *bound {
+            if let Bound::Resource(index, _) = *bound {
                 self.roles[index].is_used = true;
                 if !matches!(job.resources[index].origin, Origin::Null) {
                     self.note_use(index, variable).at(&name.place)?;
                 }
             }
         }
-        let heads = constant_heads(program);
-        let declared = job.constants.iter().filter(|c| heads.contains(head(&c.name.text)));
-        let constants: Vec<_> = declared.chain(&dispatch.constants).cloned().collect();
+        let constants = constants_of(job, program, dispatch);
         let frame_constants = Frame::NAMES.iter().filter_map(|&name| {
             let scalars =
                 constant_members(program).find(|member| member.name == name)?.layout.scalar_count();
@@ -239,6 +251,17 @@ impl Wiring {
             to.is_appended |= from.is_appended && link == Link::Swap;
         }
     }
+}
+
+/// What a dispatch sets, in order.
+pub fn constants_of(job: &Job, program: &Program, dispatch: &Dispatch) -> Vec<Constant> {
+    let heads = constant_heads(program);
+    let arguments =
+        dispatch.arguments.iter().filter(|it| program.resource(&it.name.text).is_none());
+    let arguments = arguments.map(|it| Constant { name: it.name.clone(), value: it.value.clone() });
+    let is_declared = |constant: &Constant| heads.contains(head(&constant.name.text));
+    let shared = job.constants.iter().filter(|constant| is_declared(constant)).cloned();
+    shared.chain(arguments.filter(is_declared)).chain(dispatch.constants.iter().cloned()).collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

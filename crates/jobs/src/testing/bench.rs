@@ -66,6 +66,7 @@ impl Bench {
             let label =
                 size.map_or(self.label.clone(), |size| format!("{}, wave {size}", self.label));
             let (start, blessings) = (Instant::now(), blessings.take());
+            let mut warnings = Vec::new();
             let verdict = match self.device(size) {
                 Err(error @ groupshared::Error::Unavailable(_)) if size.is_some() => {
                     Verdict::Skipped(Skip::Unavailable(error))
@@ -80,6 +81,7 @@ impl Bench {
                         settings,
                         is_sweep,
                         baseline,
+                        warnings: &mut warnings,
                     };
                     let verdict = catching(|| trial.run(blessings));
                     // The next test starts afresh after one that may have left a device unusable.
@@ -91,7 +93,7 @@ impl Bench {
             };
             let time = start.elapsed();
             let is_blessed = matches!(verdict, Verdict::Blessed);
-            report(Record { name: test.job.name(), device: label, time, verdict });
+            report(Record { name: test.job.name(), device: label, time, verdict, warnings });
             if is_blessed {
                 break;
             }

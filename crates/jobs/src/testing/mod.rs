@@ -15,8 +15,9 @@ pub use bench::Bench;
 pub use bless::Blessings;
 pub use verdict::{Difference, Failure, MessageKind, Mismatch, Record, Skip, Verdict};
 
-use groupshared::Shader;
+use groupshared::{Number, Shader};
 
+use crate::session::knows_constant;
 use crate::{EntryPoint, Fault, Job, Programs, Result};
 
 /// A job with its shaders compiled, to be run on any number of [benches](Bench).
@@ -57,6 +58,16 @@ impl Test {
         let compile = || Programs::with_substitutes(&job, &mut source_files, substitute);
         let programs = catching(compile).flatten();
         Self { job: Arc::new(job), programs, source_files }
+    }
+
+    /// [Sets a constant](Job::set_constant) if a shader declares it or an expression uses it, and
+    /// says whether that is so.
+    pub fn set_constant(&mut self, name: &str, scalars: impl IntoIterator<Item = Number>) -> bool {
+        let is_known = self.programs.as_ref().is_ok_and(|it| knows_constant(&self.job, it, name));
+        if is_known {
+            Arc::make_mut(&mut self.job).set_constant(name, scalars);
+        }
+        is_known
     }
 
     /// What it runs.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use groupshared::{Device, DeviceInfo, Severity};
+use groupshared::{Device, DeviceInfo, Finding, Severity};
 use groupshared_files::Staging;
 use groupshared_files::data::Dimension;
 
@@ -26,6 +26,8 @@ pub struct Trial<'a> {
     pub is_sweep: bool,
     /// For a job that expects nothing: its run at the first wave size, and that size's label.
     pub baseline: &'a mut Option<(Session, String)>,
+    /// Receives the checker's warnings that the verdict is silent about.
+    pub warnings: &'a mut Vec<Finding>,
 }
 
 impl Trial<'_> {
@@ -61,11 +63,20 @@ impl Trial<'_> {
         }
         let mut failures = self.judge_messages(outcome.as_ref().err());
         let (blesses, mut blessed) = (blessings.is_some() && failures.is_empty(), Vec::new());
+        // What an earlier case is to be blessed with does not keep this one's own from it.
+        let mut inherited = Vec::new();
         if let Ok(Some(session)) = outcome {
             for (position, expectation) in job.test.expectations.iter().enumerate() {
                 let outcome = match blesses {
+                    true if expectation.is_of_earlier_case => {
+                        let found = self.meet(&session, expectation, false);
+                        inherited.extend(found.unwrap_or_else(|error| vec![Failure::Error(error)]));
+                        Ok(())
+                    }
                     true => Blessing::of(&session, position).map(|one| blessed.extend(one)),
-                    false => self.meet(&session, expectation).map(|found| failures.extend(found)),
+                    false => {
+                        self.meet(&session, expectation, true).map(|found| failures.extend(found))
+                    }
                 };
                 failures.extend(outcome.err().map(Failure::Error));
             }
@@ -80,19 +91,22 @@ impl Trial<'_> {
                 blessings.add(self.test, blessed);
                 Verdict::Blessed
             }
+            _ if !inherited.is_empty() => Verdict::Failed(inherited),
             _ => Verdict::Passed,
         }
     }
 
     /// Holds what the compiler, the checker and the shader said against what the test expects.
-    fn judge_messages(&self, error: Option<&Error>) -> Vec<Failure> {
+    fn judge_messages(&mut self, error: Option<&Error>) -> Vec<Failure> {
         let wanted = &self.test.job.test;
         // A device that has failed says so wherever it is waited for.
         let lines = self.device.take_output().unwrap_or_default().lines;
         let compiled = self.test.programs.iter().flat_map(Programs::warnings);
         let mut warnings: Vec<_> = compiled.cloned().map(Failure::Warning).collect();
         let mut errors = Vec::new();
-        for finding in self.device.take_findings().unwrap_or_default() {
+        let mut findings = self.device.take_findings().unwrap_or_default();
+        errors.extend(self.test.job.allowed.sift(&mut findings).err().map(Failure::Error));
+        for finding in findings {
             let is_error = finding.diagnostic.severity() == Severity::Error;
             (if is_error { &mut errors } else { &mut warnings }).push(Failure::Finding(finding));
         }
@@ -107,12 +121,17 @@ impl Trial<'_> {
             let expected = texts.iter().find(|text| found.is_empty() || !found.contains(*text))?;
             Some(Failure::MissingMessage { kind, expected: expected.clone(), found })
         });
-        let is_denied = |warning: &Failure| {
-            self.settings.deny_warnings
-                && !wanted.warnings.iter().any(|text| warning.to_string().contains(text))
-        };
-        let errors = errors.into_iter().filter(|_| wanted.errors.is_empty());
-        missing.chain(errors).chain(warnings.into_iter().filter(is_denied)).collect()
+        let mut failures: Vec<_> = missing.collect();
+        failures.extend(errors.into_iter().filter(|_| wanted.errors.is_empty()));
+        for warning in warnings {
+            match warning {
+                _ if wanted.warnings.iter().any(|text| warning.to_string().contains(text)) => {}
+                _ if self.settings.deny_warnings => failures.push(warning),
+                Failure::Finding(finding) => self.warnings.push(finding),
+                _ => {}
+            }
+        }
+        failures
     }
 
     /// Returns nothing for a job that is only compiled.
@@ -134,11 +153,19 @@ impl Trial<'_> {
         Ok(Some(session))
     }
 
-    fn meet(&self, session: &Session, expectation: &Expectation) -> Result<Vec<Failure>> {
+    fn meet(
+        &self,
+        session: &Session,
+        expectation: &Expectation,
+        writes_pictures: bool,
+    ) -> Result<Vec<Failure>> {
         let counter = expectation.wrong_counter(session)?.map(|(found, expected)| {
             Failure::Counter { name: expectation.name.text.clone(), found, expected }
         });
-        let contents = expectation.source.as_ref().map(|s| self.compare(session, expectation, s));
+        let contents = expectation
+            .source
+            .as_ref()
+            .map(|s| self.compare(session, expectation, s, writes_pictures));
         Ok(counter.into_iter().chain(contents.transpose()?.flatten()).collect())
     }
 
@@ -147,6 +174,7 @@ impl Trial<'_> {
         session: &Session,
         expectation: &Expectation,
         source: &Source,
+        writes_pictures: bool,
     ) -> Result<Option<Failure>> {
         let comparison = Comparison::new(session, expectation, source).at(&source.place)?;
         let Some(difference) = comparison.difference(expectation.any_order, expectation.outliers)
@@ -154,7 +182,8 @@ impl Trial<'_> {
             return Ok(None);
         };
         let name = expectation.name.text.clone();
-        let is_shown = comparison.extent.dimension == Dimension::D2
+        let is_shown = writes_pictures
+            && comparison.extent.dimension == Dimension::D2
             && self.test.job.test.known_failures.is_empty();
         let picture = is_shown.then(|| self.write_pictures(&comparison, &name)).transpose()?;
         Ok(Some(Failure::Differs { name, difference, picture, baseline: None }))
@@ -167,7 +196,14 @@ impl Trial<'_> {
             self.settings.differences.as_deref().or(job.path.parent()).unwrap_or(Path::new(""));
         std::fs::create_dir_all(folder).map_err(Fault::writing(folder))?;
         let stem = job.path.file_stem().unwrap_or_default().to_string_lossy();
-        let parts = [Some(&*stem), job.test.name.as_deref(), Some(resource), Some(self.label)];
+        let case = job.test.case.as_ref().map(|case| case.label.replace(", ", "-"));
+        let parts = [
+            Some(&*stem),
+            job.test.name.as_deref(),
+            case.as_deref(),
+            Some(resource),
+            Some(self.label),
+        ];
         let stem = parts.into_iter().flatten().map(file_name_part).collect::<Vec<_>>().join(".");
         let paths = ["actual", "difference"].map(|what| folder.join(format!("{stem}.{what}.png")));
         let sources = self.test.source_files.iter().cloned();

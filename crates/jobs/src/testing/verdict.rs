@@ -19,6 +19,8 @@ pub struct Record {
     pub time: Duration,
     /// What came of it.
     pub verdict: Verdict,
+    /// The checker's warnings that were neither expected, allowed nor denied.
+    pub warnings: Vec<Finding>,
 }
 
 /// What came of a test.

@@ -89,6 +89,14 @@ impl Blessings {
     fn save_job(&self, path: &Path, blessings: &[&Blessing]) -> Result<()> {
         let read = || std::fs::read(path).map_err(Fault::reading(path));
         let (old, mut staging) = (read()?, Staging::default());
+        let is_moved =
+            |it: &&&Blessing| it.change.file_name.is_some() && it.expectation().is_pattern;
+        if let Some(source) =
+            blessings.iter().find(is_moved).and_then(|it| it.expectation().source.as_ref())
+        {
+            let path = source.file().unwrap_or(path).into();
+            return Err(source.place.error(Fault::BlessSharedPattern { path }));
+        }
         let new = rewrite::job_file(path, &old, blessings)?;
         let mut drafts = HashMap::new();
         for blessing in blessings {
@@ -120,6 +128,8 @@ impl Blessing {
         let job = session.job().clone();
         let expectation = &job.test.expectations[position];
         let counter = expectation.wrong_counter(session)?.map(|(found, _)| found);
+        // All the cases of a matrix share the text.
+        let counter = counter.filter(|_| !job.is_later_case());
         let (mut change, mut file) = (Change { counter, ..Change::default() }, None);
         if let Some(source) = expectation.source.iter().find(|s| !is_met(session, expectation, s)) {
             let contents = results(session, expectation, source).at(&source.place)?;
@@ -141,8 +151,9 @@ impl Blessing {
     }
 
     /// Tells apart the blessings of one job file.
-    fn key(&self) -> (Option<&str>, usize) {
-        (self.job.test.name.as_deref(), self.position)
+    fn key(&self) -> (Option<&str>, Option<&str>, usize) {
+        let test = &self.job.test;
+        (test.name.as_deref(), test.case.as_ref().map(|case| case.label.as_str()), self.position)
     }
 
     /// The file that the expectation is to name.

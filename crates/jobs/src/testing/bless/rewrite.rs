@@ -37,7 +37,8 @@ pub fn job_file(path: &Path, old: &[u8], blessings: &[&Blessing]) -> Result<Vec<
 fn edits(tests: &[Job], blessings: &[&Blessing]) -> Option<Vec<Edit>> {
     let start = |expectation: &Expectation| expectation.name.place.range().start;
     let mut users = BTreeMap::<_, usize>::new();
-    for expectation in tests.iter().flat_map(|job| &job.test.expectations) {
+    let leaders = tests.iter().filter(|job| !job.is_later_case());
+    for expectation in leaders.flat_map(|job| &job.test.expectations) {
         *users.entry(start(expectation)).or_default() += 1;
     }
     let mut groups = BTreeMap::<_, Vec<&Blessing>>::new();

@@ -1,5 +1,8 @@
 //! What a program sees and the command hides: results, faults and places as values.
 
+mod mistakes;
+mod schema;
+
 use groupshared::{Device, DeviceKind, DeviceOptions, Number};
 use groupshared_jobs::{Bench, Difference, Failure, Fault, Job, Test, Verdict};
 
@@ -62,4 +65,28 @@ fn jobs_and_their_errors_can_move_between_threads() {
     let job = Job::from_text("a.toml", &JOB.replace("[1, 2]", "[0.5]")).unwrap();
     let error = std::thread::spawn(move || job.run(&device()).err()).join().unwrap().unwrap();
     assert_eq!(error.resource(), Some("Values"));
+}
+
+#[test]
+fn constants_are_tuned_between_frames() {
+    let source =
+        "int step; struct S { float2 v[2]; }; S s; float gain = 0.5; int computed; uint iFrame;";
+    let more =
+        "constants.computed = 'length * 2'\nconstants.length = 2\nresources.Values.size = 'length'";
+    let text = JOB.replace("int step;", source).replace("resources.Values = [1, 2]", more);
+    let mut session = Job::from_text("a.toml", &text).unwrap().run(&device()).unwrap();
+    let listed = session.tunables().into_iter().map(|it| {
+        (it.name, it.values.iter().map(|n| n.to_f64()).collect::<Vec<_>>(), it.needs_restart)
+    });
+    let expected = [
+        ("step", vec![1.0], false),
+        ("s.v[0]", vec![0.0; 2], false),
+        ("s.v[1]", vec![0.0; 2], false),
+        ("gain", vec![0.5], false),
+        ("length", vec![2.0], true),
+    ];
+    assert_eq!(listed.collect::<Vec<_>>(), expected.map(|(name, a, b)| (name.to_owned(), a, b)));
+    session.tune("step", [Number::Integer(10)]);
+    session.run_frame(&groupshared_jobs::Frame::numbered(2), &|_| {}).unwrap();
+    assert_eq!(session.buffer("Values").unwrap().cast::<i32>().unwrap().read().unwrap(), [12, 12]);
 }
