@@ -66,6 +66,7 @@ impl TextureLayout {
 
 impl MipLayout {
     /// The position of a texel, in texels from the start of the texture.
+    #[inline]
     pub fn texel(&self, coordinate: [u32; 3]) -> u64 {
         let [x, y, z] = coordinate.map(u64::from);
         self.offset + x + y * u64::from(self.row_pitch) + z * u64::from(self.slice_pitch)

@@ -1,24 +1,31 @@
 //! The `check` device: a reference interpreter that reports races and other mistakes.
 //!
 //! It runs the IR as the front end wrote it, with plain arithmetic and its own texture code, so
-//! that it can be the oracle for the other devices. The groups of a dispatch run one after another,
-//! and the threads of a group take each statement together. What it finds does not rest on that
-//! schedule: `checker` judges two accesses by whether the shader itself orders them, and
-//! `runs` tries the opposite order wherever atomics decide that.
+//! that it can be the oracle for the other devices. The groups of a dispatch behave as if they ran one
+//! after another, however many cores `plan` lets run them, and the threads of a group take each
+//! statement together. What it finds does not rest on that schedule: `checker` judges two accesses by
+//! whether the shader itself orders them, and `runs` tries the opposite order wherever atomics decide
+//! that.
 
 #![forbid(unsafe_code)]
 
 mod cases;
 mod checker;
+mod crew;
 mod findings;
+mod habits;
 mod homes;
+mod lanewise;
 mod machine;
 mod memory;
+mod plan;
 mod program;
 mod runs;
 mod scalar;
+mod stage;
 mod texture;
 
+use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -31,22 +38,46 @@ use groupshared_ir::ValidModule;
 use crate::findings::{Example, Findings};
 pub use crate::memory::Memory;
 pub use crate::program::Program;
+use crate::runs::Runs;
+use crate::stage::Stage;
 
 pub type CheckBackend = HostBackend<Interpreter>;
 
+/// How the device goes about its work. Neither findings nor results depend on it.
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// The most that run groups at once.
+    pub threads: NonZeroUsize,
+    /// Without them every access goes to an exact history, which is how they are tested.
+    pub screens: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Self { threads, screens: true }
+    }
+}
+
 pub fn device() -> CheckBackend {
+    device_with(Options::default())
+}
+
+pub fn device_with(options: Options) -> CheckBackend {
+    let plural = if options.threads.get() == 1 { "" } else { "s" };
     let info = DeviceInfo {
         name: "reference interpreter".into(),
-        driver: "1 thread".into(),
+        driver: format!("{} thread{plural}", options.threads),
         is_software: false,
         limits: Limits::DIRECT3D,
         features: Features::ALL,
     };
-    HostBackend::with_executor(Interpreter { info, state: Mutex::default() })
+    HostBackend::with_executor(Interpreter { info, options, state: Mutex::default() })
 }
 
 pub struct Interpreter {
     info: DeviceInfo,
+    options: Options,
     state: Mutex<State>,
 }
 
@@ -72,7 +103,7 @@ impl Executor for Interpreter {
     }
 
     fn allocate(&self, size: usize) -> Result<Memory> {
-        Memory::new(size)
+        Memory::new(size, "a resource")
     }
 
     fn compile(&self, module: ValidModule, options: &KernelOptions) -> Result<Program> {
@@ -83,9 +114,9 @@ impl Executor for Interpreter {
     }
 
     fn dispatch(&self, program: &Program, dispatch: Dispatch<'_, Memory>) -> Result<()> {
-        let options = self.state().options;
-        let mut found = Findings::default();
-        let result = runs::check(program, dispatch, options, &mut found);
+        let (options, timeout) = (self.state().options, dispatch.timeout);
+        let (stage, mut found) = (Stage::new(program, dispatch), Findings::default());
+        let result = Runs::new(&stage, self.options, options).check(timeout, &mut found);
         self.state().findings.extend(found);
         result
     }

@@ -2,20 +2,27 @@
 
 use groupshared_backend::{KernelOptions, Result};
 use groupshared_ir::{
-    Address, AtomicTarget, Bits, Definition, Expression, Handle, Module, Resource, ResourceKind,
+    Address, AtomicTarget, Definition, Expression, Handle, Module, Resource, ResourceKind, Space,
     StatementKind, Type, ValidModule, walk,
 };
 
 use crate::cases::CaseTables;
-use crate::homes::{Homes, register_count};
+use crate::habits::{Habit, habits};
+use crate::homes::Homes;
+use crate::machine::Shortcut;
 
 pub struct Program {
     pub(crate) module: ValidModule,
     pub(crate) wave_size: usize,
-    /// One for each function.
-    pub(crate) homes: Vec<Homes>,
-    pub(crate) register_count: usize,
-    pub(crate) constants: Vec<Bits>,
+    pub(crate) homes: Homes,
+    /// By function, and then by value.
+    pub(crate) shortcuts: Vec<Vec<Shortcut>>,
+    /// One for each variable.
+    pub(crate) habits: Vec<Habit>,
+    /// For each lane, its `SV_GroupIndex`, each axis of its `SV_GroupThreadID`, and its place in a wave.
+    pub(crate) thread_indices: Vec<u32>,
+    pub(crate) thread_ids: [Vec<u32>; 3],
+    pub(crate) wave_lanes: Vec<u32>,
     pub(crate) cases: CaseTables,
     /// One for each resource.
     pub(crate) footprints: Vec<Footprint>,
@@ -23,18 +30,40 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn new(module: ValidModule, options: &KernelOptions) -> Result<Self> {
-        let mut constants = Vec::new();
-        let functions = module.functions.as_slice().iter();
-        let homes: Vec<_> = functions.map(|function| Homes::of(function, &mut constants)).collect();
+        let (wave_size, lanes) = (options.wave_size_for(&module)?, 0..module.threads_per_group());
+        let indices: Vec<_> = lanes.clone().map(|lane| module.thread_in_lane(lane)).collect();
+        let thread_ids = std::array::from_fn(|axis| {
+            let step: u32 = module.group_size[..axis].iter().product();
+            indices.iter().map(|index| index / step % module.group_size[axis]).collect()
+        });
+        let homes = Homes::of(&module);
+        let functions = module.functions.as_slice().iter().zip(&homes.of_functions);
         Ok(Self {
-            wave_size: options.wave_size_for(&module)? as usize,
-            register_count: register_count(&module, &homes),
+            shortcuts: functions.map(|(it, homes)| Shortcut::all(&module, it, homes)).collect(),
+            wave_size: wave_size as usize,
             homes,
-            constants,
+            habits: habits(&module),
+            thread_indices: indices,
+            thread_ids,
+            wave_lanes: lanes.map(|lane| lane % wave_size).collect(),
             cases: CaseTables::of(&module),
             footprints: footprints(&module),
             module,
         })
+    }
+
+    /// The `globallycoherent` resources that the kernel loads from, as it does in a hand-off.
+    pub(crate) fn coherent_loads(&self) -> impl Iterator<Item = Handle<Resource>> {
+        let resources = self.module.resources.iter().zip(&self.footprints);
+        resources.filter(|((_, it), footprint)| it.coherent && footprint.loads).map(|(it, _)| it.0)
+    }
+
+    /// About the most that the values and variables of one group take.
+    pub(crate) fn bytes_for_group(&self) -> u64 {
+        let variables = self.module.variables.as_slice().iter();
+        let own = variables.filter(|it| matches!(it.space, Space::Local | Space::Static));
+        let words = own.map(|it| it.size() / 4).sum::<u64>() + self.homes.rows as u64;
+        8 * words * u64::from(self.module.threads_per_group())
     }
 }
 
@@ -46,10 +75,22 @@ pub(crate) struct Footprint {
     pub atomics: bool,
     /// The most bytes of a raw or structured buffer that are always accessed together.
     pub grain: u32,
+    /// The front end added it for its own use, as it does for `printf`.
+    pub is_hidden: bool,
+}
+
+impl Footprint {
+    pub fn changes(self) -> bool {
+        self.stores || self.atomics
+    }
 }
 
 fn footprints(module: &Module) -> Vec<Footprint> {
-    let mut footprints = vec![Footprint::default(); module.resources.len()];
+    let untouched = |resource: &Resource| Footprint {
+        is_hidden: resource.is_writable() && resource.name.starts_with('$'),
+        ..Footprint::default()
+    };
+    let mut footprints: Vec<_> = module.resources.as_slice().iter().map(untouched).collect();
     let note_address = |footprint: &mut Footprint, address: Address<Handle<Resource>>, ty: Type| {
         let steps = match &module.resources[address.resource].kind {
             ResourceKind::Structured { element, .. } => {

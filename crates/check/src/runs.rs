@@ -3,57 +3,62 @@
 //! Each run starts from the resources as the dispatch found them, and the results that stay are those
 //! of running forwards. The timeout bounds the first run, and that run bounds the others.
 
-use groupshared_backend::{CheckOptions, Dispatch, Error, HostBinding, Interrupt, Result};
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
-use crate::checker::{Causes, ReadTrace, Task, Verdict};
+use groupshared_backend::{CheckOptions, Error, Result};
+
+use crate::Options;
+use crate::checker::{Causes, Checker, Claims, ReadTrace, Task, Verdict};
+use crate::crew::{Limit, Outcome, Run};
 use crate::findings::Findings;
-use crate::machine::{Direction, Limit, Machine};
-use crate::memory::{Memories, Pages};
-use crate::{Memory, Program};
+use crate::machine::Direction;
+use crate::plan::Plan;
+use crate::stage::Stage;
 
-/// What was found stands even if the dispatch fails.
-pub fn check(
-    program: &Program,
-    dispatch: Dispatch<'_, Memory>,
+const RACES_COUNTED_EXACTLY: u64 = 1 << 16;
+
+pub struct Runs<'a> {
+    stage: &'a Stage<'a>,
+    /// The numbers of the groups that run.
+    groups: Range<u64>,
     options: CheckOptions,
-    findings: &mut Findings,
-) -> Result<()> {
-    let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
-    let originals = &mut Pages::default();
-    let memories = Memories::new(memories, originals);
-    let mut runs = Runs { program, groups, bindings, memories, options, interrupt };
-    let limit = timeout.map_or(Limit::None, Limit::Time);
-    let (first, steps) = runs.run(Direction::Forwards, limit, Task::Judge(options, None))?;
-    let steps = match steps {
-        Ok(steps) => steps,
-        Err(error) => {
-            findings.extend(first.findings);
-            return Err(error);
+    cores: usize,
+    plan: Plan,
+}
+
+impl<'a> Runs<'a> {
+    pub fn new(stage: &'a Stage<'a>, device: Options, options: CheckOptions) -> Self {
+        let cores = device.threads.get();
+        let plan = Plan::new(stage, cores, !device.screens);
+        Self { stage, groups: 0..stage.group_count(), options, cores, plan }
+    }
+
+    /// What was found stands even if the dispatch fails.
+    pub fn check(&mut self, timeout: Option<Duration>, findings: &mut Findings) -> Result<()> {
+        let limit = timeout.map_or(Limit::None, |most| Limit::Time { start: Instant::now(), most });
+        let (first, steps) =
+            self.run(Direction::Forwards, limit, Task::Judge(self.options, None))?;
+        let steps = match steps {
+            Ok(steps) => steps,
+            Err(error) => {
+                findings.extend(first.findings);
+                return Err(error);
+            }
+        };
+        let mut verdict = self.without_unused_reads(first, Direction::Forwards, Limit::None)?;
+        if self.options.non_finite {
+            let task = Task::TraceNonFinite(Causes::default());
+            let traced = self.rerun(Direction::Forwards, Limit::None, task)?;
+            verdict.findings.extend_with_plainest(traced.findings);
         }
-    };
-    let mut verdict = runs.without_unused_reads(first, Direction::Forwards, Limit::None)?;
-    if options.non_finite {
-        let task = Task::TraceNonFinite(Causes::default());
-        let traced = runs.rerun(Direction::Forwards, Limit::None, task)?;
-        verdict.findings.extend_with_plainest(traced.findings);
+        if verdict.rests_on_atomics {
+            verdict.findings.extend_with_new_races(self.backwards(steps)?);
+        }
+        findings.extend(verdict.findings);
+        Ok(())
     }
-    if verdict.rests_on_atomics {
-        verdict.findings.extend_with_new_races(runs.backwards(steps)?);
-    }
-    findings.extend(verdict.findings);
-    Ok(())
-}
 
-struct Runs<'a> {
-    program: &'a Program,
-    groups: [u32; 3],
-    bindings: &'a [HostBinding],
-    memories: Memories<'a>,
-    options: CheckOptions,
-    interrupt: &'a Interrupt,
-}
-
-impl Runs<'_> {
     /// Also gives the steps that the run took, or what stopped it.
     fn run(
         &mut self,
@@ -61,11 +66,33 @@ impl Runs<'_> {
         limit: Limit,
         task: Task,
     ) -> Result<(Verdict, Result<u64>)> {
-        self.memories.undo();
-        let Self { program, groups, bindings, .. } = *self;
-        let memories = self.memories.reborrow();
-        Ok(Machine::new(program, groups, bindings, memories, direction, task)?
-            .run(limit, self.interrupt))
+        self.until_sure(direction, limit, &task, |(checkers, steps)| {
+            (Verdict::of(checkers, steps.is_ok()), steps)
+        })
+    }
+
+    /// Revises the plan until a run raises no doubt.
+    fn until_sure<T>(
+        &mut self,
+        direction: Direction,
+        limit: Limit,
+        task: &Task,
+        conclude: impl FnOnce(Outcome) -> T,
+    ) -> Result<T> {
+        loop {
+            let (stage, plan, groups) = (self.stage, &self.plan, self.groups.clone());
+            stage.memories.undo();
+            let mut room = Claims::room(stage, plan, task)?;
+            let claims = &Claims::new(stage, &mut room);
+            let run = Run { stage, plan, claims, task, direction, limit, groups };
+            let (checkers, steps) = run.on(self.cores)?;
+            let doubts: Vec<_> = checkers.iter().filter_map(Checker::doubt).collect();
+            if doubts.is_empty() || steps.is_err() {
+                return Ok(conclude((checkers, steps)));
+            }
+            drop(checkers);
+            self.plan.revise(&doubts);
+        }
     }
 
     /// Reaching the limit is no error.
@@ -83,26 +110,54 @@ impl Runs<'_> {
         direction: Direction,
         limit: Limit,
     ) -> Result<Verdict> {
-        if verdict.contested.is_empty() || !verdict.findings.has_race() {
+        if verdict.contested.is_empty() || verdict.findings.race_count() == 0 {
             return Ok(verdict);
         }
         let trace = ReadTrace::new(std::mem::take(&mut verdict.contested));
-        match self.rerun(direction, limit, Task::TraceReads(trace))?.reads {
-            None => Ok(verdict),
-            reads => self.rerun(direction, limit, Task::Judge(self.options, reads)),
+        if direction == Direction::Forwards && self.first_groups_confirm(&mut verdict, &trace)? {
+            return Ok(verdict);
         }
+        Ok(self.judge_used_reads(trace, direction, limit)?.unwrap_or(verdict))
+    }
+
+    /// Nothing if every read is used.
+    fn judge_used_reads(
+        &mut self,
+        trace: ReadTrace,
+        direction: Direction,
+        limit: Limit,
+    ) -> Result<Option<Verdict>> {
+        let reads = self.rerun(direction, limit, Task::TraceReads(trace))?.reads;
+        let judge = |reads| self.rerun(direction, limit, Task::Judge(self.options, Some(reads)));
+        reads.map(judge).transpose()
+    }
+
+    /// Races that are everywhere need not be followed everywhere: the groups that show them can
+    /// tell that they are real, and all that the rest could change is the counts.
+    fn first_groups_confirm(&mut self, verdict: &mut Verdict, trace: &ReadTrace) -> Result<bool> {
+        let (all, end) = (self.groups.clone(), verdict.findings.groups_that_show_races());
+        if verdict.findings.race_count() < RACES_COUNTED_EXACTLY || end > all.end / 4 {
+            return Ok(false);
+        }
+        let results = self.stage.memories.changes();
+        self.groups.end = end;
+        let first = self.judge_used_reads(trace.clone(), Direction::Forwards, Limit::None);
+        self.groups = all;
+        self.stage.memories.restore(&results);
+        Ok(first?.is_none_or(|first| verdict.findings.adopt_races(&first.findings)))
     }
 
     /// A hand-off can look right just because its reader happens to run late. Of any two threads,
     /// one comes first forwards and the other backwards, and Direct3D allows both. A kernel that
     /// waits for a lower group gets stuck backwards, so there it has twice the steps and no more.
     fn backwards(&mut self, steps: u64) -> Result<Findings> {
-        let results = self.memories.changes();
+        let results = self.stage.memories.changes();
         let (direction, limit) = (Direction::Backwards, Limit::Steps(2 * steps + 1000));
+        self.plan.is_serial = true;
         let verdict = self.rerun(direction, limit, Task::Judge(self.options, None));
         let verdict = verdict.and_then(|first| self.without_unused_reads(first, direction, limit));
-        self.memories.undo();
-        self.memories.restore(results);
+        self.stage.memories.undo();
+        self.stage.memories.restore(&results);
         let mut findings = verdict?.findings;
         for (_, finding) in findings.iter_mut() {
             let note =

@@ -106,7 +106,9 @@ fn round<const WIDTH: u32>(value: f64) -> Bits {
     }
 }
 
-fn flush(bits: u32) -> u32 {
+/// Makes a denormal `float` zero.
+#[inline]
+pub fn flush(bits: u32) -> u32 {
     if bits & 0x7f80_0000 == 0 { bits & 0x8000_0000 } else { bits }
 }
 

@@ -16,16 +16,18 @@ pub struct Asserts(BTreeMap<Span, (ThreadId, Path)>);
 impl Asserts {
     /// A lane of the running statement writes the log.
     pub fn note(&mut self, scene: &Scene, lane: usize) {
-        let size = scene.module().group_size.map(u64::from);
-        let rank = |id: ThreadId| {
-            [2, 1, 0]
-                .map(|axis| u64::from(id.group[axis]) * size[axis] + u64::from(id.thread[axis]))
-        };
         let (here, thread) = (scene.trail.here, scene.thread(lane));
         let first = self.0.entry(here.span).or_insert((thread, here.path));
-        if rank(thread) < rank(first.0) {
+        if rank(scene, thread) < rank(scene, first.0) {
             *first = (thread, here.path);
         }
+    }
+
+    /// Of the findings of every core, keeps for each statement the one that comes first.
+    pub fn earliest(scene: &Scene, mut findings: Vec<Finding>) -> Vec<Finding> {
+        findings.sort_by_key(|it| (it.diagnostic.span(), rank(scene, it.threads[0])));
+        findings.dedup_by_key(|it| it.diagnostic.span());
+        findings
     }
 
     pub fn findings(&self, scene: &Scene) -> Vec<Finding> {
@@ -38,4 +40,10 @@ impl Asserts {
         };
         failed.map(finding).collect()
     }
+}
+
+/// The log is sorted by `SV_DispatchThreadID`, z first.
+fn rank(scene: &Scene, id: ThreadId) -> [u64; 3] {
+    let size = scene.module().group_size.map(u64::from);
+    [2, 1, 0].map(|axis| u64::from(id.group[axis]) * size[axis] + u64::from(id.thread[axis]))
 }

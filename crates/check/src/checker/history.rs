@@ -8,6 +8,7 @@
 use std::num::NonZeroU32;
 
 use groupshared_backend::Result;
+use rustc_hash::FxHashMap;
 
 use super::Subject;
 use super::clock::{MemoryKind, Moment, Time};
@@ -54,18 +55,51 @@ pub struct Race {
     pub hidden_by_lockstep: bool,
 }
 
+/// A thread of an entry that does not come before an access.
+#[derive(Clone, Copy)]
+struct Unordered {
+    lane: u16,
+    lacks_coherence: bool,
+}
+
+type Comparison = Result<Edge, Unordered>;
+
 pub struct History {
     subject: Subject,
     kind: MemoryKind,
     is_coherent: bool,
     /// For each cell, a link to its newest entry.
-    cells: Vec<Link>,
+    cells: Heads,
     entries: Vec<Entry>,
     free: Link,
     /// Of the latest write or atomic.
     last_change: Time,
-    /// The group whose groupshared memory the entries are about.
-    group: u32,
+    /// The one group that the entries are about, if no other can race with it.
+    group: Option<u32>,
+}
+
+enum Heads {
+    All(Vec<Link>),
+    /// For a resource, of which one group reaches little.
+    Reached(FxHashMap<usize, Link>),
+}
+
+impl Heads {
+    #[inline]
+    fn get(&self, cell: usize) -> Link {
+        match self {
+            Self::All(links) => links[cell],
+            Self::Reached(links) => links.get(&cell).copied().unwrap_or(0),
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, cell: usize, link: Link) {
+        match self {
+            Self::All(links) => links[cell] = link,
+            Self::Reached(links) => drop(links.insert(cell, link)),
+        }
+    }
 }
 
 /// An index into the entries plus one, or zero for none.
@@ -95,8 +129,13 @@ const ENTRIES_PER_CELL: usize = 12;
 const LOCKSTEP_WIDTH: usize = 32;
 
 impl History {
-    pub fn new(subject: Subject, is_coherent: bool, cells: usize) -> Result<Self> {
-        let (kind, cells) = (subject.memory_kind(), zeros(cells, PURPOSE)?);
+    /// One that `is_local` is about one group at a time.
+    pub fn new(subject: Subject, is_coherent: bool, cells: usize, is_local: bool) -> Result<Self> {
+        let kind = subject.memory_kind();
+        let cells = match is_local && kind == MemoryKind::Device {
+            true => Heads::Reached(FxHashMap::default()),
+            false => Heads::All(zeros(cells, PURPOSE)?),
+        };
         Ok(Self {
             subject,
             kind,
@@ -105,21 +144,24 @@ impl History {
             entries: Vec::new(),
             free: 0,
             last_change: 0,
-            group: 0,
+            group: is_local.then_some(0),
         })
     }
 
     fn start_group(&mut self, group: u32) {
-        self.cells.fill(0);
+        match &mut self.cells {
+            Heads::All(links) => links.fill(0),
+            Heads::Reached(links) => links.clear(),
+        }
         self.entries.clear();
-        (self.free, self.group) = (0, group);
+        (self.free, self.group) = (0, Some(group));
     }
 
-    /// Whether each cell has been accessed.
-    pub fn touched(&self) -> impl ExactSizeIterator<Item = bool> {
-        self.cells.iter().map(|&link| link != 0)
+    pub fn is_touched(&self, cell: usize) -> bool {
+        self.cells.get(cell) != 0
     }
 
+    #[inline]
     pub fn record(
         &mut self,
         cell: usize,
@@ -127,7 +169,7 @@ impl History {
         order: &Order,
         races: &mut Vec<Race>,
     ) -> Result<()> {
-        if self.kind == MemoryKind::Group && self.group != order.group {
+        if self.group.is_some_and(|group| group != order.group) {
             self.start_group(order.group);
         }
         let Access { site, action, lane } = access;
@@ -136,16 +178,27 @@ impl History {
         if action != Action::Read {
             self.last_change = order.now;
             replaced = self.judge(cell, access, order, races);
-        } else if self.kind == MemoryKind::Device || !order.is_synced(self.kind, self.last_change) {
+        }
+        let may_race = action == Action::Read
+            && (self.kind == MemoryKind::Device || !order.is_synced(self.kind, self.last_change));
+        let (mut newest, known) = (None, races.len());
+        for (link, entry) in self.list(cell) {
+            if entry.site == site && newest.is_none() {
+                newest = Some((link, entry));
+            }
+            if !may_race || entry.action == Action::Read {
+                continue;
+            }
             // A thread that reads back its own write gets that value whoever else writes the same,
             // and whoever writes another races with the write.
-            if self.list(cell).any(|(_, e)| e.is_current && e.includes(lane) && is_recent(e)) {
+            if entry.is_current && entry.includes(lane) && is_recent(entry) {
+                races.truncate(known);
                 return Ok(());
             }
-            self.judge(cell, access, order, races);
+            if let Err(unordered) = self.compare(cell, entry, access, order) {
+                races.push(entry.race(cell, unordered, lane, order));
+            }
         }
-
-        let newest = self.list(cell).find(|(_, entry)| entry.site == site);
         if let Some((link, entry)) = newest
             && is_recent(entry)
             && entry.replaced == replaced
@@ -153,12 +206,24 @@ impl History {
             self.entry(link).join(lane, order.now);
             return Ok(());
         }
+        self.add(cell, access, replaced, order)
+    }
+
+    #[inline(never)]
+    fn add(
+        &mut self,
+        cell: usize,
+        access: Access,
+        replaced: Option<Site>,
+        order: &Order,
+    ) -> Result<()> {
+        let Access { site, action, lane } = access;
         self.make_room(cell, access, order);
         let (lowest, highest) = (lane as u16, lane as u16);
-        self.cells[cell] = self.insert(Entry {
+        let link = self.insert(Entry {
             time: order.now,
             group: order.group,
-            next: self.cells[cell],
+            next: self.cells.get(cell),
             is_dense: true,
             is_current: action.is_write(),
             site,
@@ -167,11 +232,13 @@ impl History {
             highest,
             action,
         })?;
+        self.cells.set(cell, link);
         Ok(())
     }
 
-    /// Finds the entries that an access races with. A write drops those that come before it, since
+    /// Finds the entries that a write or an atomic races with. A write drops those that come before it, since
     /// whatever races with them races with it too; this returns one for [`Entry::replaced`].
+    #[inline(never)]
     fn judge(
         &mut self,
         cell: usize,
@@ -179,16 +246,16 @@ impl History {
         order: &Order,
         races: &mut Vec<Race>,
     ) -> Option<Site> {
-        let Access { action, lane, .. } = access;
+        let action = access.action;
         // Lockstep does not help lanes that write one cell in one instruction.
         let collides = action.is_write() && self.list(cell).any(|(_, e)| e.time == order.now);
-        let (mut replaced, mut next) = (None, self.cells[cell]);
+        let (mut replaced, mut next) = (None, self.cells.get(cell));
         while next != 0 {
             let (link, entry) = (next, *self.entry(next));
             next = entry.next;
-            self.entry(link).is_current &= matches!(action, Action::Read | Action::Rewrite);
+            self.entry(link).is_current &= action == Action::Rewrite;
             let rival = match (entry.action, action) {
-                (Action::Read, Action::Read) | (Action::Atomic, Action::Atomic) => continue,
+                (Action::Atomic, Action::Atomic) => continue,
                 (_, Action::Rewrite) if entry.is_current => entry.replaced,
                 _ => Some(entry.site),
             };
@@ -200,18 +267,10 @@ impl History {
                     replaced = replaced.or(rival.filter(|_| edge == Edge::SameThread));
                     self.remove(cell, link);
                 }
-                Err((moment, lacks_coherence)) => {
-                    let shares_wave = moment.group == order.group
-                        && moment.lane / LOCKSTEP_WIDTH == lane / LOCKSTEP_WIDTH;
-                    let hidden_by_lockstep = shares_wave && !collides;
-                    races.extend(rival.map(|site| Race {
-                        cell,
-                        site,
-                        moment,
-                        lacks_coherence,
-                        hidden_by_lockstep,
-                    }));
-                }
+                Err(unordered) => races.extend(rival.map(|site| {
+                    let race = entry.race(cell, unordered, access.lane, order);
+                    Race { site, hidden_by_lockstep: race.hidden_by_lockstep && !collides, ..race }
+                })),
             }
         }
         replaced
@@ -239,27 +298,27 @@ impl History {
         }
     }
 
-    /// An edge by which the entry's threads come before an access. Or else one of them that does
-    /// not, and whether coherence is all that is missing.
-    fn compare(
-        &self,
-        cell: usize,
-        entry: &Entry,
-        access: Access,
-        order: &Order,
-    ) -> Result<Edge, (Moment, bool)> {
-        let ends = [entry.lowest, entry.highest].map(|lane| entry.moment(lane));
-        // The farther lane first: it is the one in another wave, if either is.
-        let wave = |lane: usize| lane / LOCKSTEP_WIDTH;
-        let [far, near] =
-            if wave(ends[0].lane) == wave(access.lane) { [ends[1], ends[0]] } else { ends };
-        let edge = |moment| match order.direct_edge(self.kind, moment, access.lane) {
+    /// An edge by which the entry's threads come before an access, or else one of them that does not.
+    #[inline(always)]
+    fn compare(&self, cell: usize, entry: &Entry, access: Access, order: &Order) -> Comparison {
+        let edge = |lane| match order.direct_edge(self.kind, entry.moment(lane), access.lane) {
             Some(edge) => Ok(edge),
-            None => self.indirect_edge(cell, entry.action, moment, access, order),
+            None if entry.action.is_write() && order.knows_nothing(access.lane) => {
+                Err(Unordered { lane, lacks_coherence: false })
+            }
+            None => (self.indirect_edge(cell, entry.action, entry.moment(lane), access, order))
+                .map_err(|lacks_coherence| Unordered { lane, lacks_coherence }),
         };
-        if far.lane == near.lane { edge(far) } else { edge(far).and(edge(near)) }
+        // The farther lane first: it is the one in another wave, if either is.
+        let (far, near) = match shares_wave(entry.lowest, access.lane) {
+            true => (entry.highest, entry.lowest),
+            false => (entry.lowest, entry.highest),
+        };
+        if far == near { edge(far) } else { edge(far).and(edge(near)) }
     }
 
+    /// Fails with whether coherence is all that is missing.
+    #[inline(never)]
     fn indirect_edge(
         &self,
         cell: usize,
@@ -267,7 +326,7 @@ impl History {
         moment: Moment,
         Access { action, lane, .. }: Access,
         order: &Order,
-    ) -> Result<Edge, (Moment, bool)> {
+    ) -> Result<Edge, bool> {
         if earlier == Action::Read && order.has_exchanged(moment, lane) {
             return Ok(Edge::Exchange);
         }
@@ -279,13 +338,13 @@ impl History {
         } else if is_atomic && order.has_seen_atomics((self.subject, cell), moment.time, lane) {
             may_be_cached
         } else {
-            return Err((moment, false));
+            return Err(false);
         };
-        if is_stale { Err((moment, true)) } else { Ok(Edge::HandOff) }
+        if is_stale { Err(true) } else { Ok(Edge::HandOff) }
     }
 
     fn list(&self, cell: usize) -> impl Iterator<Item = (Link, &Entry)> {
-        let mut next = self.cells[cell];
+        let mut next = self.cells.get(cell);
         std::iter::from_fn(move || {
             let entry = self.entries.get((next as usize).wrapping_sub(1))?;
             Some((std::mem::replace(&mut next, entry.next), entry))
@@ -312,15 +371,30 @@ impl History {
         let previous = self.list(cell).find(|(_, entry)| entry.next == link);
         match previous.map(|(previous, _)| previous) {
             Some(previous) => self.entry(previous).next = next,
-            None => self.cells[cell] = next,
+            None => self.cells.set(cell, next),
         }
         self.entry(link).next = std::mem::replace(&mut self.free, link);
     }
 }
 
-const PURPOSE: &str = "the record of accesses that finds races";
+pub const PURPOSE: &str = "the record of accesses that finds races";
+
+fn shares_wave(earlier: u16, lane: usize) -> bool {
+    usize::from(earlier) / LOCKSTEP_WIDTH == lane / LOCKSTEP_WIDTH
+}
 
 impl Entry {
+    #[inline]
+    fn race(&self, cell: usize, earlier: Unordered, lane: usize, order: &Order) -> Race {
+        Race {
+            cell,
+            site: self.site,
+            moment: self.moment(earlier.lane),
+            lacks_coherence: earlier.lacks_coherence,
+            hidden_by_lockstep: self.group == order.group && shares_wave(earlier.lane, lane),
+        }
+    }
+
     fn moment(&self, lane: u16) -> Moment {
         Moment { group: self.group, lane: lane.into(), time: self.time }
     }

@@ -1,4 +1,4 @@
-//! Watches one run of a dispatch, and collects what is wrong with it.
+//! Watches the groups that one core runs of a dispatch, and collects what is wrong with them.
 
 mod accesses;
 mod advice;
@@ -14,12 +14,14 @@ mod poison;
 mod reads;
 mod reports;
 mod scene;
+mod screens;
 mod trail;
+mod verdict;
 
-use groupshared_backend::{CheckOptions, Finding, FindingKind, HostBinding, Result, ThreadId};
+use groupshared_backend::{CheckOptions, Finding, FindingKind, Result};
 use groupshared_ir::{
-    Barrier, Block, Function, Handle, Module, Resource, ResourceKind, Space, Statement,
-    StructuredAccess, Variable,
+    Barrier, Block, Function, Handle, Resource, ResourceKind, Space, Statement, StructuredAccess,
+    Variable,
 };
 use rustc_hash::FxHashMap;
 
@@ -36,27 +38,22 @@ pub use self::poison::Poison;
 pub use self::reads::{Contested, ReadTrace, Reads};
 use self::reports::Reports;
 use self::scene::Scene;
+use self::screens::{Claimant, Screen};
+pub use self::screens::{Claims, Manner};
 pub use self::trail::Spot;
+pub use self::verdict::Verdict;
 use crate::Program;
-use crate::findings::{Example, Findings, Key};
-use crate::texture::Image;
+use crate::findings::{Example, Key};
+use crate::plan::{Doubt, Plan};
+use crate::stage::Stage;
 
 /// What one run is for.
+#[derive(Clone)]
 pub enum Task {
     /// Finding mistakes, leaving out any reads that are known to be unused.
     Judge(CheckOptions, Option<Reads>),
     TraceReads(ReadTrace),
     TraceNonFinite(Causes),
-}
-
-/// What one run has shown.
-pub struct Verdict {
-    pub findings: Findings,
-    pub contested: Contested,
-    /// Whether the order in which atomics happened to run may have hidden a race.
-    pub rests_on_atomics: bool,
-    /// From [`Task::TraceReads`], if any read is unused.
-    pub reads: Option<Reads>,
 }
 
 /// Memory that threads share. A variable's cells are its scalars, a texture's its texels, and a
@@ -109,14 +106,32 @@ pub enum Departure {
     Return,
 }
 
+/// What looks for races on one subject. In a run that judges, what can change has one of the two,
+/// or else [`Claims`] for a screen.
+#[derive(Default)]
+struct Guard {
+    is_watched: bool,
+    history: Option<History>,
+    screen: Option<Screen>,
+}
+
 pub struct Checker<'a> {
+    stage: &'a Stage<'a>,
     scene: Scene<'a>,
     task: Task,
+    is_serial: bool,
+    /// The plan of the run will not do.
+    doubt: Option<Doubt>,
     order: Order,
-    /// For each groupshared variable.
-    variables: Vec<Option<History>>,
-    /// For each resource that the kernel changes.
-    resources: Vec<Option<History>>,
+    /// Only a history needs more of the order than its clock.
+    keeps_order: bool,
+    has_heeded: bool,
+    variables: Vec<Guard>,
+    /// Those of the variables that have a screen.
+    screened: Vec<usize>,
+    resources: Vec<Guard>,
+    claims: &'a Claims<'a>,
+    claimant: Claimant,
     sites: Numbering<(Spot, Action)>,
     /// The number of the running statement, once it has needed one.
     site: Option<Site>,
@@ -133,39 +148,52 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(
-        program: &'a Program,
-        groups: [u32; 3],
-        bindings: &'a [HostBinding],
-        images: &[Option<Image>],
+        stage: &'a Stage<'a>,
+        plan: &Plan,
+        claims: &'a Claims<'a>,
         task: Task,
     ) -> Result<Self> {
-        let module = &*program.module;
+        let (program, module) = (stage.program, &*stage.program.module);
         let threads = module.threads_per_group() as usize;
+        let is_judging = matches!(task, Task::Judge(..));
+        let guard = |subject, is_coherent, cells: Option<usize>| {
+            let Some(cells) = cells else { return Ok(Guard::default()) };
+            let is_variable = matches!(subject, Subject::Variable(_));
+            let is_watched =
+                plan.watches(subject) && matches!(task, Task::Judge(..) | Task::TraceReads(_));
+            let history =
+                || History::new(subject, is_coherent, cells, is_variable || !plan.is_serial);
+            Ok(Guard {
+                is_watched,
+                history: (is_judging && is_watched).then(history).transpose()?,
+                screen: (is_judging && !is_watched && is_variable).then(|| Screen::new(cells)),
+            })
+        };
         let variables = module.variables.iter().map(|(handle, variable)| {
             let cells = variable.element_count() as usize * usize::from(variable.ty.components);
-            (variable.space == Space::GroupShared)
-                .then(|| History::new(Subject::Variable(handle), true, cells))
+            let is_shared = variable.space == Space::GroupShared;
+            guard(Subject::Variable(handle), true, is_shared.then_some(cells))
         });
-        let resources = module.resources.iter().map(|(handle, resource)| {
-            let footprint = program.footprints[handle.index()];
-            if !(footprint.stores || footprint.atomics) || is_hidden(module, handle) {
-                return None;
-            }
-            let cells = match (&images[handle.index()], &bindings[handle.index()]) {
-                (Some(image), _) => image.texel_count(),
-                (None, HostBinding::Buffer(view)) => view.size.div_ceil(footprint.grain as usize),
-                _ => return None,
-            };
-            Some(History::new(Subject::Resource(handle), resource.coherent, cells))
-        });
-        let sizes =
-            images.iter().map(|image| image.as_ref().map(|i| i.position(i.size(0)))).collect();
+        let variables: Vec<_> = variables.collect::<Result<_>>()?;
+        let resources = (module.resources.iter().zip(&stage.cells))
+            .map(|((handle, it), &cells)| guard(Subject::Resource(handle), it.coherent, cells));
+        let resources = resources.collect::<Result<_>>()?;
+        let sizes = stage.images.iter().map(|it| it.as_ref().map(|it| it.position(it.size(0))));
+        let scene = Scene::new(program, stage.groups, stage.bindings);
         Ok(Self {
-            scene: Scene { sizes, ..Scene::new(program, groups, bindings) },
+            stage,
+            scene: Scene { sizes: sizes.collect(), ..scene },
             task,
+            is_serial: plan.is_serial,
+            doubt: None,
             order: Order::new(threads, program.wave_size),
-            variables: variables.map(Option::transpose).collect::<Result<_>>()?,
-            resources: resources.map(Option::transpose).collect::<Result<_>>()?,
+            keeps_order: is_judging && plan.watches_any(),
+            has_heeded: false,
+            screened: (0..variables.len()).filter(|&it| variables[it].screen.is_some()).collect(),
+            variables,
+            resources,
+            claims,
+            claimant: Claimant::default(),
             sites: Numbering::default(),
             site: None,
             sources: Numbering::default(),
@@ -187,11 +215,45 @@ impl<'a> Checker<'a> {
         matches!(self.task, Task::Judge(..))
     }
 
-    pub fn start_group(&mut self, number: u32, group: [u32; 3]) {
-        self.scene.group = group;
-        self.order.start_group(number);
-        if let Task::TraceReads(trace) = &mut self.task {
-            trace.start_group();
+    #[inline]
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.doubt
+    }
+
+    /// What happens now would be otherwise if the groups ran in another order.
+    pub fn depend_on_order(&mut self) {
+        if !self.is_serial && !matches!(self.doubt, Some(Doubt::Groups(_))) {
+            self.doubt = Some(Doubt::Order);
+        }
+    }
+
+    /// Which findings are left out depends on which came first.
+    fn mind_the_limit(&mut self) {
+        if self.reports.findings.is_cut {
+            self.depend_on_order();
+        }
+    }
+
+    pub fn start_group(&mut self, number: u64, group: [u32; 3]) {
+        (self.scene.group, self.reports.findings.group) = (group, number);
+        (self.order.group, self.claimant) = (number as u32, Claimant::of_group(number as u32));
+        self.sync_screens();
+        if self.keeps_order {
+            self.order.start_group();
+            if !self.is_serial {
+                self.order.forget_other_groups();
+            }
+        }
+        match &mut self.task {
+            Task::TraceReads(trace) => trace.start_group(number),
+            Task::Judge(_, Some(reads)) => reads.start_group(number),
+            _ => {}
+        }
+    }
+
+    fn sync_screens(&mut self) {
+        for &index in &self.screened {
+            self.variables[index].screen.iter_mut().for_each(Screen::sync);
         }
     }
 
@@ -211,6 +273,7 @@ impl<'a> Checker<'a> {
     }
 
     /// `is_whole` says that every thread of the group runs it.
+    #[inline]
     pub fn start_statement(&mut self, statement: &Statement, is_whole: bool) {
         self.site = None;
         self.order.now += 1;
@@ -221,24 +284,34 @@ impl<'a> Checker<'a> {
         self.scene.trail.here
     }
 
-    pub fn thread(&self, lane: usize) -> ThreadId {
-        self.scene.thread(lane)
+    /// `SV_GroupID`
+    pub fn group(&self) -> [u32; 3] {
+        self.scene.group
     }
 
-    pub fn barrier(&mut self, barrier: Barrier, lanes: &[usize], departures: &[(Spot, Departure)]) {
-        self.order.barrier(barrier, self.here().span, lanes);
-        if barrier.sync && lanes.len() < departures.len() {
-            let absent =
-                lanes.iter().enumerate().take_while(|(index, lane)| index == *lane).count();
-            let (spot, departure) = departures[absent];
-            self.report(FindingKind::DivergentBarrier, [self.here(), spot], |scene| {
-                scene.divergent_barrier(lanes, absent, spot, departure)
-            });
+    pub fn barrier(&mut self, barrier: Barrier, lanes: &[usize]) {
+        if self.keeps_order {
+            self.order.barrier(barrier, self.here().span, lanes);
+        }
+        if barrier.sync && barrier.group_memory {
+            self.sync_screens();
+        }
+        if barrier.sync && barrier.device_memory {
+            self.claimant.sync();
         }
     }
 
+    /// Only `lanes` reach a barrier with sync. `absent` is the first of the others.
+    pub fn divergent_barrier(&mut self, lanes: &[usize], absent: usize, left: (Spot, Departure)) {
+        self.report(FindingKind::DivergentBarrier, [self.here(), left.0], |scene| {
+            scene.divergent_barrier(lanes, absent, left.0, left.1)
+        });
+    }
+
     pub fn wave_operation(&mut self, lanes: &[usize]) {
-        self.order.wave_operation(lanes);
+        if self.keeps_order {
+            self.order.wave_operation(lanes);
+        }
     }
 
     /// For a value that is undefined.
@@ -250,6 +323,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The poison of what is computed from two values.
+    #[inline]
     pub fn merge(&mut self, a: Poison, b: Poison) -> Poison {
         match &mut self.task {
             _ if !b.is_some() => a,
@@ -299,7 +373,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn out_of_range(&mut self, resource: Handle<Resource>, stray: Stray, lane: usize) {
-        if is_hidden(self.scene.module(), resource) {
+        if self.scene.program.footprints[resource.index()].is_hidden {
             return;
         }
         let kind = match self.scene.module().resources[resource].kind {
@@ -319,63 +393,6 @@ impl<'a> Checker<'a> {
         self.report_here(kind, |scene| scene.out_of_range(kind, resource, stray, lane));
     }
 
-    pub fn finish(mut self, ran_to_the_end: bool) -> Verdict {
-        let mut findings = std::mem::take(&mut self.reports.findings);
-        let mut hint = self.scene.too_many_threads(self.threads_that_strayed);
-        for (key, finding) in findings.iter_mut() {
-            if let Some(missing) = self.missing_barriers.get(key) {
-                self.scene.advise(finding, missing);
-            } else if finding.kind == FindingKind::ResourceOutOfRange {
-                finding.diagnostic.notes.extend(hint.take());
-            }
-        }
-        if let Task::Judge(options, _) = self.task {
-            let resources = self.scene.module().resources.handles();
-            let outputs = resources.filter(|_| options.unwritten_outputs && ran_to_the_end);
-            let unwritten = outputs.filter_map(|resource| self.unwritten(resource));
-            let warnings = self.scene.too_many_groups(false).into_iter().chain(unwritten);
-            for finding in self.asserts.findings(&self.scene).into_iter().chain(warnings) {
-                findings.add_whole(finding, Example::Mild);
-            }
-        }
-        let rests_on_atomics = self.rests_on_atomics();
-        let reads = if let Task::TraceReads(trace) = self.task { trace.finish() } else { None };
-        Verdict { findings, contested: self.contested, rests_on_atomics, reads }
-    }
-
-    /// Loads of a `globallycoherent` resource mean a hand-off, even if none took place in this order.
-    fn rests_on_atomics(&self) -> bool {
-        let Program { module, footprints, .. } = self.scene.program;
-        let mut resources = module.resources.as_slice().iter().zip(footprints);
-        let loads_coherent = resources.any(|(resource, it)| resource.coherent && it.loads);
-        self.order.has_heeded() && (loads_coherent || self.order.has_handed_off())
-    }
-
-    /// An output is a resource that the kernel stores to, and neither reads nor counts into.
-    fn unwritten(&self, resource: Handle<Resource>) -> Option<Finding> {
-        let footprint = self.scene.program.footprints[resource.index()];
-        let history = self.resources[resource.index()].as_ref()?;
-        let cells_per_element = match &self.scene.module().resources[resource].kind {
-            _ if footprint.loads || footprint.atomics => return None,
-            ResourceKind::Structured { element, access: StructuredAccess::Indexed } => {
-                (element.size / footprint.grain) as usize
-            }
-            ResourceKind::Structured { .. } => return None,
-            _ => 1,
-        };
-        let mut touched = history.touched();
-        let elements = touched.len() / cells_per_element;
-        let mut missed = (0..elements)
-            .filter(|_| touched.by_ref().take(cells_per_element).filter(|&is| is).count() == 0);
-        let first = missed.next()?;
-        Some(self.scene.unwritten(
-            resource,
-            first * cells_per_element,
-            1 + missed.count(),
-            elements,
-        ))
-    }
-
     fn report(
         &mut self,
         kind: FindingKind,
@@ -384,6 +401,7 @@ impl<'a> Checker<'a> {
     ) {
         if self.is_judging() {
             self.reports.add(&self.scene, kind, at, Example::Plain, |_| explain(&self.scene));
+            self.mind_the_limit();
         }
     }
 
@@ -407,10 +425,4 @@ impl Origin {
             Self::InactiveLane => FindingKind::InactiveLane,
         }
     }
-}
-
-/// Whether the front end added a writable resource for its own use, as it does for `printf`.
-fn is_hidden(module: &Module, resource: Handle<Resource>) -> bool {
-    let resource = &module.resources[resource];
-    resource.is_writable() && resource.name.starts_with('$')
 }

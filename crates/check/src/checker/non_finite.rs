@@ -7,10 +7,10 @@ use groupshared_ir::{BinaryOp, Diagnostic, Handle, Resource, UnaryOp};
 
 use super::numbering::Numbering;
 use super::scene::Scene;
-use super::{Checker, Poison, Spot, Task, is_hidden};
+use super::{Checker, Poison, Spot, Task};
 use crate::findings::Example;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Causes(Numbering<Cause>);
 
 impl Causes {
@@ -73,7 +73,7 @@ impl Checker<'_> {
     pub fn non_finite_output(&mut self, poison: Poison, resource: Handle<Resource>, clamps: bool) {
         let Task::TraceNonFinite(Causes(causes)) = &self.task else { return };
         let (scene, cause) = (&self.scene, causes.item(poison.source));
-        if is_hidden(scene.module(), resource) || clamps && !cause.is_nan {
+        if scene.program.footprints[resource.index()].is_hidden || clamps && !cause.is_nan {
             return;
         }
         let example = if cause.is_nan { Example::Plain } else { Example::Mild };
@@ -81,6 +81,7 @@ impl Checker<'_> {
         self.reports.add(scene, FindingKind::NonFinite, at, example, |_| {
             scene.non_finite(cause, resource, poison.detail as usize)
         });
+        self.mind_the_limit();
     }
 }
 

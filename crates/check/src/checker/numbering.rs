@@ -6,6 +6,7 @@ use std::num::NonZeroU32;
 use rustc_hash::FxHashMap;
 
 /// Gives each distinct item a small number, from 1.
+#[derive(Clone)]
 pub struct Numbering<T> {
     items: Vec<T>,
     numbers: FxHashMap<T, NonZeroU32>,

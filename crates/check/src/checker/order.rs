@@ -17,9 +17,9 @@ use std::cell::Cell;
 use groupshared_ir::{Barrier, Span};
 use rustc_hash::FxHashMap;
 
-use super::Subject;
 use super::clock::{MemoryKind, Moment, Time};
 use super::knowledge::{Fence, Graph, Knowledge, NODES_KEPT};
+use super::{Manner, Subject};
 
 /// Why an earlier moment happens before the present one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +39,7 @@ pub struct Signal {
     pub changes: bool,
     /// The new value says nothing of the old one, nor of those who made that.
     pub overwrites: bool,
+    pub manner: Manner,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +65,6 @@ pub struct Order {
     graph: Graph,
     /// By [`MemoryKind`].
     mailboxes: [FxHashMap<(Subject, usize), Mailbox>; 2],
-    has_heeded: bool,
     has_handed_off: Cell<bool>,
 }
 
@@ -105,17 +105,21 @@ impl Order {
             last_sync: None,
             graph: Graph::new(NODES_KEPT),
             mailboxes: Default::default(),
-            has_heeded: false,
             has_handed_off: Cell::new(false),
         }
     }
 
-    pub fn start_group(&mut self, group: u32) {
-        self.group = group;
+    pub fn start_group(&mut self) {
         self.lanes.fill(Lane::default());
         self.synced_fences = Some(Knowledge::default());
         (self.last_barrier, self.last_sync) = (None, None);
         self.mailboxes[MemoryKind::Group as usize].clear();
+    }
+
+    /// For a group that hears from no other, so that it fares the same on any core.
+    pub fn forget_other_groups(&mut self) {
+        self.graph = Graph::new(NODES_KEPT);
+        self.mailboxes[MemoryKind::Device as usize].clear();
     }
 
     /// A barrier with sync is taken to be reached by all, so that one fault is reported once.
@@ -169,7 +173,7 @@ impl Order {
         let told = if signal.changes { self.all_known_to(lane) } else { Knowledge::default() };
         let mailboxes = &mut self.mailboxes[at.0.memory_kind() as usize];
         if signal.is_heeded {
-            (self.lanes[lane].heeded, self.has_heeded) = (self.now, true);
+            self.lanes[lane].heeded = self.now;
         }
         if !(told.is_some() || signal.is_heeded && is_also_plain || mailboxes.contains_key(&at)) {
             return;
@@ -239,6 +243,10 @@ impl Order {
         }
     }
 
+    pub fn knows_nothing(&self, lane: usize) -> bool {
+        !self.lanes[lane].knows.is_some()
+    }
+
     /// Whether `lane` knows of a fence that follows `earlier`.
     pub fn is_handed_off(&self, kind: MemoryKind, earlier: Moment, lane: usize) -> bool {
         self.rely_if(self.graph.covers(self.lanes[lane].knows, kind, earlier))
@@ -261,11 +269,6 @@ impl Order {
     fn rely_if(&self, is_handed_off: bool) -> bool {
         self.has_handed_off.set(self.has_handed_off.get() || is_handed_off);
         is_handed_off
-    }
-
-    /// Whether the result of any atomic has been used.
-    pub fn has_heeded(&self) -> bool {
-        self.has_heeded
     }
 
     /// Whether any access has been excused by a hand-off.

@@ -19,9 +19,4 @@ impl Poison {
     pub fn is_some(self) -> bool {
         self.source != 0
     }
-
-    /// Its own inverse, which turns `other` into [`Self::NONE`].
-    pub fn relative_to(self, other: Self) -> Self {
-        Self { source: self.source ^ other.source, detail: self.detail ^ other.detail }
-    }
 }

@@ -4,42 +4,90 @@
 //! goes from groupshared memory back to it. That is known only afterwards, so it takes runs of their
 //! own. One finds the *contested* cells: those where a read is part of a race. The next poisons each
 //! read of such a cell, and notes which poison is used. A last one leaves the others out. The runs
-//! take the same course, so a read is known by its place among all reads of contested cells.
+//! take the same course, so a read is known by its place among its group's reads of contested cells.
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::{Poison, Subject};
 
-pub type Contested = FxHashSet<(Subject, usize)>;
+/// A bit for each cell, in words of which only those that are needed exist.
+#[derive(Default)]
+pub struct Contested(FxHashMap<(Subject, usize), u64>);
+
+impl Contested {
+    pub fn insert(&mut self, subject: Subject, cells: impl Iterator<Item = usize>) {
+        let mut cells = cells.peekable();
+        while let Some(cell) = cells.peek() {
+            let (word, bits) = (cell / 64, self.0.entry((subject, cell / 64)).or_default());
+            while let Some(cell) = cells.next_if(|cell| cell / 64 == word) {
+                *bits |= 1 << (cell % 64);
+            }
+        }
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(at, bits)| *self.0.entry(at).or_default() |= bits);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn contains(&self, subject: Subject, cell: usize) -> bool {
+        self.0.get(&(subject, cell / 64)).is_some_and(|bits| bits >> (cell % 64) & 1 == 1)
+    }
+}
+
+/// For each group that leaves some read unused, a bit for each of its reads that says if it is used.
+type Uses = FxHashMap<u64, Arc<[u64]>>;
 
 /// Which reads of contested cells are used.
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Reads {
-    contested: Contested,
-    /// A bit for each read.
-    used: Vec<u64>,
+    contested: Arc<Contested>,
+    uses: Arc<Uses>,
+    /// Those of the running group, and how many it has made.
+    used: Option<Arc<[u64]>>,
     count: usize,
 }
 
 impl Reads {
-    /// The place in the sequence of a read that is being made, if its cell is contested.
-    fn next(&mut self, subject: Subject, cell: usize) -> Option<usize> {
-        self.contested.contains(&(subject, cell)).then(|| {
-            self.count += 1;
-            self.count - 1
-        })
+    /// From the traces of every core. Nothing if every read was used.
+    pub fn of(traces: Vec<ReadTrace>) -> Option<Self> {
+        let (contested, mut uses) = (Arc::clone(&traces.first()?.contested), Uses::default());
+        for mut trace in traces {
+            trace.end_group();
+            uses.extend(trace.uses);
+        }
+        (!uses.is_empty()).then(|| Self { contested, uses: Arc::new(uses), used: None, count: 0 })
+    }
+
+    pub fn start_group(&mut self, group: u64) {
+        (self.used, self.count) = (self.uses.get(&group).cloned(), 0);
     }
 
     /// Asked of every read, in order.
     pub fn is_next_unused(&mut self, subject: Subject, cell: usize) -> bool {
-        self.next(subject, cell).is_some_and(|read| self.used[read / 64] >> (read % 64) & 1 == 0)
+        let Some(used) = &self.used else { return false };
+        self.contested.contains(subject, cell) && {
+            let read = self.count;
+            self.count += 1;
+            used[read / 64] >> (read % 64) & 1 == 0
+        }
     }
 }
 
 /// Follows the reads of contested cells. Poison is the number of a node, with the epoch as its detail.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ReadTrace {
-    reads: Reads,
+    contested: Arc<Contested>,
+    uses: Uses,
+    group: u64,
+    /// A bit for each read of the running group, and how many it has made.
+    used: Vec<u64>,
+    count: usize,
     nodes: Vec<Node>,
     /// The poison of earlier epochs is settled, and counts as none.
     epoch: u32,
@@ -57,18 +105,36 @@ const NODES_KEPT: usize = 1 << 22;
 
 impl ReadTrace {
     pub fn new(contested: Contested) -> Self {
-        Self { reads: Reads { contested, ..Reads::default() }, ..Self::default() }
+        Self { contested: Arc::new(contested), ..Self::default() }
     }
 
     /// No value outlives its group but by reaching a resource.
-    pub fn start_group(&mut self) {
+    pub fn start_group(&mut self, group: u64) {
+        self.end_group();
+        self.group = group;
+        self.start_epoch();
+    }
+
+    fn end_group(&mut self) {
+        let used: usize = self.used.iter().map(|bits| bits.count_ones() as usize).sum();
+        if used < std::mem::take(&mut self.count) {
+            self.uses.insert(self.group, self.used[..].into());
+        }
+        self.used.clear();
+    }
+
+    fn start_epoch(&mut self) {
         self.nodes.clear();
         self.epoch = self.epoch.wrapping_add(1);
     }
 
     pub fn read(&mut self, subject: Subject, cell: usize) -> Poison {
-        let Some(read) = self.reads.next(subject, cell) else { return Poison::NONE };
-        self.reads.used.resize(read / 64 + 1, 0);
+        if !self.contested.contains(subject, cell) {
+            return Poison::NONE;
+        }
+        let read = self.count;
+        self.count += 1;
+        self.used.resize(read / 64 + 1, 0);
         self.push(Node::Read { place: read, is_shared: matches!(subject, Subject::Variable(_)) })
     }
 
@@ -98,12 +164,6 @@ impl ReadTrace {
         }
     }
 
-    /// Nothing if every read was used.
-    pub fn finish(self) -> Option<Reads> {
-        let used: usize = self.reads.used.iter().map(|bits| bits.count_ones() as usize).sum();
-        (used < self.reads.count).then_some(Reads { count: 0, ..self.reads })
-    }
-
     fn is_pending(&self, Poison { source, detail }: Poison) -> bool {
         source != 0
             && detail == self.epoch
@@ -119,7 +179,7 @@ impl ReadTrace {
     fn mark(&mut self, mut pending: Vec<u32>) {
         while let Some(number) = pending.pop() {
             match std::mem::replace(&mut self.nodes[number as usize - 1], Node::Used) {
-                Node::Read { place, .. } => self.reads.used[place / 64] |= 1 << (place % 64),
+                Node::Read { place, .. } => self.used[place / 64] |= 1 << (place % 64),
                 Node::Both { parts, .. } => pending.extend(parts),
                 Node::Used => {}
             }
@@ -131,7 +191,7 @@ impl ReadTrace {
         let poison = Poison { source: self.nodes.len() as u32, detail: self.epoch };
         if self.nodes.len() == NODES_KEPT {
             self.mark((1..=poison.source).collect());
-            self.start_group();
+            self.start_epoch();
         }
         poison
     }

@@ -12,14 +12,23 @@ use crate::findings::{Example, Findings, Key, allows};
 #[derive(Default)]
 pub struct Reports {
     pub findings: Findings,
-    /// Nothing for those that a marker allows.
-    keys: FxHashMap<(FindingKind, [Spot; 2]), Option<Key>>,
-    /// By the text of a line, which may be very long.
-    markers: FxHashMap<(*const u8, FindingKind), bool>,
+    fates: FxHashMap<(FindingKind, [Spot; 2]), Fate>,
+    /// The latest that was kept, since a mistake tends to repeat.
+    latest: Option<((FindingKind, [Spot; 2]), Example, usize)>,
+    /// By the address of a line's text, which may be very long.
+    markers: FxHashMap<(usize, FindingKind), bool>,
+}
+
+enum Fate {
+    /// A marker allows it, or there was no room.
+    Dropped,
+    New(Key),
+    Kept(Key, usize),
 }
 
 impl Reports {
     /// `at` is the place at fault, and then the same or a related one.
+    #[inline]
     pub fn add(
         &mut self,
         scene: &Scene,
@@ -28,19 +37,31 @@ impl Reports {
         example: Example,
         explain: impl FnOnce(&Key) -> Finding,
     ) {
-        let Self { findings, keys, markers } = self;
-        let key = keys.entry((kind, at)).or_insert_with(|| {
+        let Self { findings, fates, latest, markers } = self;
+        if let Some((_, _, index)) = latest.filter(|it| it.0 == (kind, at) && it.1 >= example) {
+            return findings.count_again(index);
+        }
+        let fate = fates.entry((kind, at)).or_insert_with(|| {
             let is_marked = |span| {
                 scene.module().sources.line_text(span).is_some_and(|text| {
-                    *markers.entry((text.as_ptr(), kind)).or_insert_with(|| allows(text, kind))
+                    let marker = markers.entry((text.as_ptr().addr(), kind));
+                    *marker.or_insert_with(|| allows(text, kind))
                 })
             };
             let sites = at.iter().flat_map(|spot| scene.trail.calls(spot.path)).map(|c| c.site);
             let is_allowed = at.into_iter().chain(sites).map(|spot| spot.span).any(is_marked);
-            (!is_allowed).then(|| key(scene, kind, at))
+            if is_allowed { Fate::Dropped } else { Fate::New(key(scene, kind, at)) }
         });
-        if let Some(key) = key {
-            findings.add(key, example, 1, || explain(key));
+        match fate {
+            Fate::Dropped => {}
+            Fate::Kept(key, index) => {
+                let best = findings.add_to(*index, example, 1, || explain(key));
+                *latest = Some(((kind, at), best, *index));
+            }
+            Fate::New(key) => {
+                let index = findings.add(key, example, 1, || explain(key));
+                *fate = index.map_or(Fate::Dropped, |index| Fate::Kept(key.clone(), index));
+            }
         }
     }
 }

@@ -36,8 +36,8 @@ pub struct Trail<'a> {
     open: Vec<OpenBlock<'a>>,
     /// The index and starting time of each statement of the open blocks in which lanes can leave.
     forks: Vec<(usize, Time)>,
-    /// For a block, the first statement that some group has run without all of its threads.
-    partial_from: FxHashMap<*const Statement, usize>,
+    /// By the address of a block, its first statement that some group has run without all of its threads.
+    partial_from: FxHashMap<usize, usize>,
 }
 
 struct OpenBlock<'a> {
@@ -95,12 +95,13 @@ impl<'a> Trail<'a> {
     }
 
     /// `statement` is the next of the innermost block. `is_whole` says that every thread runs it.
+    #[inline]
     pub fn start(&mut self, statement: &Statement, is_whole: bool, now: Time) {
         use StatementKind::{Call, If, Loop, Switch};
         self.here.span = statement.span;
         let Some(open) = self.open.last_mut() else { return };
         if !is_whole && !std::mem::replace(&mut open.is_partial, true) {
-            let first = self.partial_from.entry(open.block.as_ptr()).or_insert(open.begun);
+            let first = self.partial_from.entry(open.block.as_ptr().addr()).or_insert(open.begun);
             *first = open.begun.min(*first);
         }
         if matches!(statement.kind, Call { .. } | If { .. } | Loop { .. } | Switch { .. }) {
@@ -147,11 +148,21 @@ impl<'a> Trail<'a> {
         })
     }
 
+    /// Learns where the groups of another core have parted.
+    pub fn pool(&mut self, other: &Self) {
+        for (&block, &first) in &other.partial_from {
+            self.partial_from
+                .entry(block)
+                .and_modify(|own| *own = first.min(*own))
+                .or_insert(first);
+        }
+    }
+
     /// Best asked after the last group, which is often the only one to part at a range test.
     pub fn place(&self, gap: &Gap<'a>) -> Placement<'a> {
         let mut holder = None;
         for (depth, &(block, running)) in gap.open.iter().enumerate() {
-            let partial_from = self.partial_from.get(&block.as_ptr());
+            let partial_from = self.partial_from.get(&block.as_ptr().addr());
             if let Some(&first) = partial_from.filter(|&&first| first <= running) {
                 let is_shared = depth + 1 == gap.open.len();
                 return match first.checked_sub(1) {

@@ -1,9 +1,7 @@
 //! Works out which resource each lane's access goes to. A resource in a register is its number.
 
 use groupshared_backend::Result;
-use groupshared_ir::{
-    AtomicTarget, Expression, Handle, Resource, ResourceArray, StatementKind, Value,
-};
+use groupshared_ir::{Expression, Handle, Resource, ResourceArray, StatementKind, Value};
 
 use super::{Machine, Register};
 use crate::checker::Origin;
@@ -40,6 +38,7 @@ impl Machine<'_> {
             return access(self, resource, lanes);
         }
         let operand = self.register(operand);
+        let was_in_parts = std::mem::replace(&mut self.registers.is_in_parts, true);
         while let Some(&first) = lanes.first() {
             let number = self.registers.get(operand, first);
             let alike =
@@ -48,13 +47,15 @@ impl Machine<'_> {
             (run, lanes) = lanes.split_at(alike.count());
             match Resource::numbered(number) {
                 Some(resource) => access(self, resource, run)?,
-                None => out.into_iter().for_each(|out| self.registers.map(out, [], run, |[]| 0)),
+                None => out.into_iter().for_each(|out| self.registers.zero(out, run)),
             }
         }
+        self.registers.is_in_parts = was_in_parts;
         Ok(())
     }
 
     /// Evaluates an expression that is an access to a resource, or an atomic of any kind.
+    #[inline(never)]
     pub(super) fn access(&mut self, value: Value, lanes: &[usize]) -> Result<()> {
         let (expression, out) =
             (&self.frame.function.values[value].expression, self.register(value));
@@ -76,22 +77,22 @@ impl Machine<'_> {
         value: Value,
         lanes: &[usize],
     ) -> Result<()> {
-        let (out, is_heeded) = (self.register(value), self.frame.homes.is_used[value.index()]);
-        let resource = || resource.expect("only an atomic on a variable has no resource");
-        match self.frame.function.values[value].expression {
+        let (out, is_heeded) = (self.register(value), self.frame.homes[value.index()].is_used);
+        let (chosen, function) = (resource, self.frame.function);
+        let resource = || chosen.expect("only an atomic on a variable has no resource");
+        match function.values[value].expression {
             Expression::BufferLoad(address) => {
                 self.buffer_load(out, &address.on(resource()), lanes)?
             }
             Expression::Atomic { op, ref target, value: operand } => {
-                let target: AtomicTarget<_> = target.resolved(|_| resource());
-                self.atomic(out, op, &target, operand, is_heeded, lanes)?;
+                self.atomic(out, op, (target, chosen), operand, is_heeded, lanes)?;
             }
             Expression::Counter { step, .. } => {
                 self.counter(out, resource(), step, is_heeded, lanes)
             }
             Expression::BufferLength(_) => {
                 let length = self.buffer_length(resource());
-                self.registers.map(out, [], lanes, |[]| length);
+                self.registers.fill(out, lanes, length);
             }
             Expression::TexelLoad { coordinate, level, .. } => {
                 self.texel_load(out, resource(), coordinate, level, lanes)?
@@ -115,6 +116,7 @@ impl Machine<'_> {
     }
 
     /// Runs a statement that stores to the resource `operand`.
+    #[inline(never)]
     pub(super) fn store_to(
         &mut self,
         operand: Value,

@@ -6,10 +6,12 @@
 use std::mem::{replace, take};
 
 use groupshared_backend::Result;
-use groupshared_ir::{Address, Block, Case, Statement, StatementKind, Value};
+use groupshared_ir::{Address, Barrier, Block, Case, Statement, StatementKind, Value};
 
-use super::{Deadline, Frame, Machine};
+use super::lanes::{self, Column};
+use super::{Frame, Machine};
 use crate::checker::{Departure, Spot};
+use crate::crew::Pace;
 
 /// In ascending order.
 type Lanes = Vec<usize>;
@@ -23,7 +25,8 @@ enum Task<'a> {
         waiting: Lanes,
         at: Spot,
     },
-    Rejoin(Lanes),
+    /// With the `If` at which they parted from the active lanes.
+    Rejoin(Lanes, Spot),
     /// Runs the next case that has lanes of its own, or that the active lanes fall into.
     Switch {
         cases: &'a [Case],
@@ -50,34 +53,70 @@ enum Task<'a> {
 struct Flow<'a> {
     tasks: Vec<Task<'a>>,
     active: Lanes,
-    /// For each lane that is not active, where it parted from those that are.
-    departures: Vec<(Spot, Departure)>,
+    threads: usize,
 }
 
 impl Flow<'_> {
-    fn depart(&mut self, lanes: &[usize], at: Spot, departure: Departure) {
-        lanes.iter().for_each(|&lane| self.departures[lane] = (at, departure));
-    }
-
+    /// The lanes may come in any order.
+    #[inline]
     fn rejoin(&mut self, lanes: Lanes) {
         if !lanes.is_empty() {
-            self.active.extend(lanes);
-            self.active.sort();
+            self.rejoin_some(lanes);
         }
+    }
+
+    fn rejoin_some(&mut self, mut lanes: Lanes) {
+        if self.active.len() + lanes.len() == self.threads {
+            if lanes.capacity() > self.active.capacity() {
+                self.active = lanes;
+            }
+            self.active.clear();
+            return self.active.extend(0..self.threads);
+        }
+        if lanes.len() > self.active.len() {
+            std::mem::swap(&mut lanes, &mut self.active);
+        }
+        self.active.extend(lanes);
+        self.active.sort();
+    }
+
+    /// Leaves active the lanes in which a condition is true, and gives the others.
+    fn part(&mut self, condition: &[u32]) -> Lanes {
+        let (mut waiting, mut counts) = (vec![0; self.active.len()], [0, 0]);
+        for index in 0..self.active.len() {
+            let lane = self.active[index];
+            (waiting[counts[0]], self.active[counts[1]]) = (lane, lane);
+            let is_true = usize::from(condition[lane] != 0);
+            counts = [counts[0] + 1 - is_true, counts[1] + is_true];
+        }
+        waiting.truncate(counts[0]);
+        self.active.truncate(counts[1]);
+        waiting
+    }
+
+    /// The `If` at which a lane waits for the active ones, if it does.
+    fn branch_of(&self, lane: usize) -> Option<Spot> {
+        self.tasks.iter().find_map(|task| match task {
+            Task::Else { waiting, at, .. } | Task::Rejoin(waiting, at) => {
+                waiting.binary_search(&lane).ok().map(|_| *at)
+            }
+            _ => None,
+        })
     }
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn run_group(&mut self, deadline: &mut Deadline) -> Result<()> {
+    /// Whether it ran to its end and left no doubt.
+    #[inline(never)]
+    pub(super) fn run_entry(&mut self, pace: &mut Pace) -> Result<bool> {
         let threads = self.module.threads_per_group() as usize;
         let mut flow = Flow {
             tasks: vec![Task::Return { caller: self.frame, results: &[], returned: Vec::new() }],
             active: (0..threads).collect(),
-            departures: vec![(Spot::default(), Departure::Branch); threads],
+            threads,
         };
         self.enter(&self.frame.function.body, &mut flow);
-        loop {
-            deadline.step()?;
+        while self.checker.doubt().is_none() && pace.step()? {
             if let Some(Task::Run(statements)) = flow.tasks.last_mut()
                 && let Some(statement) = statements.next().filter(|_| !flow.active.is_empty())
             {
@@ -85,9 +124,14 @@ impl<'a> Machine<'a> {
             } else if let Some(task) = flow.tasks.pop() {
                 self.resume(task, &mut flow);
             } else {
-                return Ok(());
+                return Ok(true);
             }
         }
+        Ok(false)
+    }
+
+    fn depart(&mut self, lanes: &[usize], at: Spot, departure: Departure) {
+        lanes.iter().for_each(|&lane| self.departures[lane] = (at, departure));
     }
 
     fn enter(&mut self, block: &'a Block, flow: &mut Flow<'a>) {
@@ -100,16 +144,15 @@ impl<'a> Machine<'a> {
             Task::Run(_) => self.checker.leave(),
             Task::Else { block, waiting, at } => {
                 let done = replace(&mut flow.active, waiting);
-                flow.depart(&done, at, Departure::Branch);
-                flow.tasks.push(Task::Rejoin(done));
+                flow.tasks.push(Task::Rejoin(done, at));
                 self.enter(block, flow);
             }
-            Task::Rejoin(lanes) => flow.rejoin(lanes),
+            Task::Rejoin(lanes, _) => flow.rejoin(lanes),
             Task::Switch { cases, mut waiting, falls_into, mut left, at } => {
                 let falls_into = falls_into.filter(|_| !flow.active.is_empty());
                 if falls_into.is_none() {
                     let done = take(&mut flow.active);
-                    flow.depart(&done, at, Departure::Branch);
+                    self.depart(&done, at, Departure::Branch);
                     left.extend(done);
                 }
                 let next = falls_into.or(waiting.last().map(|&(index, _)| index));
@@ -131,53 +174,49 @@ impl<'a> Machine<'a> {
             }
             Task::Return { caller, results, returned } => {
                 self.frame = caller;
-                for &result in results {
-                    self.registers.clear(self.register(result), &flow.active);
+                for &result in results.iter().filter(|_| !flow.active.is_empty()) {
+                    self.registers.extend(self.register(result), None, &flow.active);
                 }
                 flow.rejoin(returned);
             }
         }
     }
 
+    #[inline(always)]
     fn statement(&mut self, statement: &'a Statement, flow: &mut Flow<'a>) -> Result<()> {
         let lanes = &flow.active[..];
-        self.checker.start_statement(statement, lanes.len() == flow.departures.len());
-        let at = self.checker.here();
-        self.use_operands_of(&statement.kind, lanes);
+        self.checker.start_statement(statement, lanes.len() == flow.threads);
+        if self.registers.has_poison {
+            self.use_operands_of(&statement.kind, lanes);
+        }
         match statement.kind {
+            StatementKind::Let(value) if self.evaluate_quickly(value, lanes) => {}
             StatementKind::Let(value) => self.evaluate(value, lanes)?,
-            StatementKind::Declare(variable) => self.variables[variable.index()].forget(lanes),
+            StatementKind::Declare(variable) => self.declare(variable, lanes),
+            StatementKind::Store { ref place, value }
+                if self.store_quickly(place, value, lanes) => {}
             StatementKind::Store { ref place, value } => self.store(place, value, lanes)?,
             StatementKind::Copy { from, to } => self.copy(from, to, lanes),
             StatementKind::BufferStore { address: Address { resource, .. }, .. }
             | StatementKind::TexelStore { resource, .. } => {
                 self.store_to(resource, &statement.kind, lanes)?
             }
-            StatementKind::Barrier(barrier) => {
-                self.checker.barrier(barrier, lanes, &flow.departures)
-            }
+            StatementKind::Barrier(barrier) => self.barrier(barrier, flow),
             StatementKind::Call { function, ref arguments, ref results } => {
-                let callee = Frame::new(self.program, function, self.frame.end());
+                let callee = Frame::new(self.program, function);
                 for (&parameter, &argument) in callee.function.parameters.iter().zip(arguments) {
-                    let parameter = self.register_in(callee, parameter);
-                    self.registers.copy(parameter, self.register(argument), lanes);
+                    self.registers.copy(callee.register(parameter), self.register(argument), lanes);
                 }
+                results.iter().for_each(|&result| self.registers.begin(&self.register(result)));
                 let caller = replace(&mut self.frame, callee);
                 flow.tasks.push(Task::Return { caller, results, returned: Vec::new() });
                 self.checker.call(statement, function);
                 self.enter(&callee.function.body, flow);
             }
             StatementKind::If { condition, ref accept, ref reject } => {
-                let condition = self.register(condition);
-                let is_false = |lane: &mut usize| self.registers.get(condition, *lane) == 0;
-                let waiting: Lanes = flow.active.extract_if(.., is_false).collect();
-                if !waiting.is_empty() {
-                    flow.depart(&waiting, at, Departure::Branch);
-                    flow.tasks.push(Task::Else { block: reject, waiting, at });
-                }
-                self.enter(accept, flow);
+                self.branch(condition, [accept, reject], flow);
             }
-            StatementKind::Switch { selector, ref cases } => self.switch(selector, cases, at, flow),
+            StatementKind::Switch { selector, ref cases } => self.switch(selector, cases, flow),
             StatementKind::Loop { ref body, ref continuing, hint: _ } => {
                 let (continued, left) = Default::default();
                 flow.tasks.push(Task::Loop { next: body, after: continuing, continued, left });
@@ -189,9 +228,48 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn switch(&self, selector: Value, cases: &'a [Case], at: Spot, flow: &mut Flow<'a>) {
+    #[inline(never)]
+    fn branch(&mut self, condition: Value, [accept, reject]: [&'a Block; 2], flow: &mut Flow<'a>) {
+        let lanes = &flow.active;
+        let taken = match self.registers.column(self.register(condition)) {
+            Column::Alike(0) => reject,
+            Column::Alike(_) => accept,
+            Column::Varying(all) if lanes::all(all, lanes, |it| it == 0) => reject,
+            Column::Varying(all) if lanes::all(all, lanes, |it| it != 0) => accept,
+            Column::Varying(all) => {
+                let (waiting, at) = (flow.part(all), self.checker.here());
+                flow.tasks.push(match reject.is_empty() {
+                    true => Task::Rejoin(waiting, at),
+                    false => Task::Else { block: reject, waiting, at },
+                });
+                accept
+            }
+        };
+        if !taken.is_empty() {
+            self.enter(taken, flow);
+        }
+    }
+
+    #[inline(never)]
+    fn barrier(&mut self, barrier: Barrier, flow: &Flow<'a>) {
+        let lanes = &flow.active;
+        self.checker.barrier(barrier, lanes);
+        if barrier.sync && lanes.len() < flow.threads {
+            let absent = lanes.iter().enumerate().take_while(|(at, lane)| at == *lane).count();
+            let branch = flow.branch_of(absent).map(|at| (at, Departure::Branch));
+            self.checker.divergent_barrier(
+                lanes,
+                absent,
+                branch.unwrap_or(self.departures[absent]),
+            );
+        }
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, selector: Value, cases: &'a [Case], flow: &mut Flow<'a>) {
+        let at = self.checker.here();
         let (lanes, mut waiting, mut left) = (take(&mut flow.active), Vec::new(), Lanes::new());
-        flow.depart(&lanes, at, Departure::Branch);
+        self.depart(&lanes, at, Departure::Branch);
         for lane in lanes {
             let selector = self.registers.get(self.register(selector), lane);
             match self.program.cases.find(cases, selector) {
@@ -204,6 +282,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Hands the active lanes to the innermost task that the jump leads to.
+    #[inline(never)]
     fn jump(&mut self, statement: &Statement, flow: &mut Flow<'a>) {
         let lanes = take(&mut flow.active);
         let target = flow.tasks.iter_mut().rev().find_map(|task| match (&statement.kind, task) {
@@ -216,15 +295,21 @@ impl<'a> Machine<'a> {
             }
             (StatementKind::Return(values), Task::Return { caller, results, returned }) => {
                 for (&result, &value) in results.iter().zip(values) {
-                    let result = self.register_in(*caller, result);
-                    self.registers.copy(result, self.register(value), &lanes);
+                    let (result, value) = (caller.register(result), self.register(value));
+                    match returned.is_empty() {
+                        true => self.registers.copy(result, value, &lanes),
+                        false => self.registers.extend(result, Some(value), &lanes),
+                    }
                 }
                 Some((returned, Departure::Return))
             }
             _ => None,
         });
         let (parked, departure) = target.expect("the validator refuses a jump to nowhere");
-        parked.extend(&lanes);
-        flow.depart(&lanes, self.checker.here(), departure);
+        // If they are all there is, nobody is left to miss them.
+        if lanes.len() < flow.threads {
+            self.depart(&lanes, self.checker.here(), departure);
+        }
+        if parked.is_empty() { *parked = lanes } else { parked.extend(lanes) }
     }
 }

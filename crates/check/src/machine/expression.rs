@@ -3,69 +3,56 @@
 use groupshared_backend::Result;
 use groupshared_ir::{BinaryOp, Builtin, Expression, Value};
 
-use super::{Machine, Register};
+use super::{Machine, Register, lanes};
 use crate::checker::Task;
-use crate::scalar;
+use crate::{lanewise, scalar};
 
 impl Machine<'_> {
     pub(super) fn evaluate(&mut self, value: Value, lanes: &[usize]) -> Result<()> {
-        let expression = &self.frame.function.values[value].expression;
-        // It is in place already, and has no row of threads in which to clear poison.
-        if expression.constant().is_some() {
-            return Ok(());
+        let (expression, out) =
+            (&self.frame.function.values[value].expression, self.register(value));
+        self.registers.begin(&out);
+        if self.registers.has_poison {
+            self.spread_poison(expression, out, lanes);
         }
-        let out = self.register(value);
-        self.spread_poison(expression, out, lanes);
         match *expression {
+            // These are in place already.
             Expression::Constant(_)
             | Expression::Binding(_)
             | Expression::Parameter
-            | Expression::CallResult => {}
+            | Expression::CallResult
+            | Expression::Compose(_)
+            | Expression::Swizzle { .. }
+            | Expression::Bitcast(_) => {}
             Expression::Element { array, index } => self.element(out, array, index, lanes),
-            Expression::Builtin(builtin) => {
-                for &lane in lanes {
-                    self.registers.set_vector(out, lane, &self.builtin(builtin, lane));
-                }
-            }
-            Expression::Compose(ref parts) => {
-                let mut outs = out.scalars();
-                for &part in parts {
-                    for (from, out) in self.register(part).scalars().zip(&mut outs) {
-                        self.registers.copy(out, from, lanes);
-                    }
-                }
-            }
-            Expression::Swizzle { value, pattern } => {
-                for (out, index) in out.scalars().zip(pattern) {
-                    self.registers.copy(out, self.register(value).component(index.into()), lanes);
-                }
-            }
+            Expression::Builtin(builtin) => self.builtin(out, builtin, lanes),
             Expression::Unary(op, a) => {
-                let a = self.register(a);
-                let function = scalar::unary(op, a.ty.scalar);
-                self.registers.map(out, [a], lanes, |[a]| function(a));
+                let (a, ty) = (self.register(a), self.register(a).ty.scalar);
+                let (kernel, function) = (lanewise::unary(op, ty), scalar::unary(op, ty));
+                self.registers.map(&out, [&a], lanes, kernel, |[a]| function(a));
             }
             Expression::Binary(op, a, b) => {
-                let operands = [a, b].map(|operand| self.register(operand));
-                let function = scalar::binary(op, operands[0].ty.scalar);
-                self.registers.map(out, operands, lanes, |[a, b]| function(a, b));
+                self.binary(op, out, [self.register(a), self.register(b)], lanes);
             }
             Expression::MultiplyAdd(a, b, c) => {
                 let operands = [a, b, c].map(|operand| self.register(operand));
-                let function = scalar::multiply_add(out.ty.scalar);
-                self.registers.map(out, operands, lanes, |[a, b, c]| function(a, b, c));
+                let (kernel, function) =
+                    (lanewise::multiply_add(out.ty.scalar), scalar::multiply_add(out.ty.scalar));
+                self.registers
+                    .map(&out, operands.each_ref(), lanes, kernel, |[a, b, c]| function(a, b, c));
             }
             Expression::Dot(a, b) => self.dot(out, self.register(a), self.register(b), lanes),
             Expression::Select { condition, accept, reject } => {
                 let operands = [condition, accept, reject].map(|operand| self.register(operand));
-                self.registers.map(out, operands, lanes, |[c, a, b]| if c != 0 { a } else { b });
+                let kernel = (!out.is_wide()).then_some(lanewise::SELECT);
+                let function = |[c, a, b]: [_; 3]| if c != 0 { a } else { b };
+                self.registers.map(&out, operands.each_ref(), lanes, kernel, function);
             }
             Expression::Convert(a) => {
-                let a = self.register(a);
-                let function = scalar::convert(a.ty.scalar, out.ty.scalar);
-                self.registers.map(out, [a], lanes, |[a]| function(a));
+                let (from, to) = (self.register(a).ty.scalar, out.ty.scalar);
+                let (kernel, function) = (lanewise::convert(from, to), scalar::convert(from, to));
+                self.registers.map(&out, [&self.register(a)], lanes, kernel, |[a]| function(a));
             }
-            Expression::Bitcast(a) => self.registers.copy(out, self.register(a), lanes),
             Expression::Load(ref place) => self.load(out, place, lanes)?,
             Expression::BufferLoad(_)
             | Expression::Atomic { .. }
@@ -82,28 +69,56 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn builtin(&self, builtin: Builtin, lane: usize) -> [u32; 3] {
-        let id = self.checker.thread(lane);
-        match builtin {
-            Builtin::DispatchThreadId => [0, 1, 2].map(|axis| {
-                id.group[axis]
-                    .wrapping_mul(self.module.group_size[axis])
-                    .wrapping_add(id.thread[axis])
-            }),
-            Builtin::GroupId => id.group,
-            Builtin::GroupThreadId => id.thread,
-            Builtin::GroupIndex => [self.module.thread_in_lane(lane as u32); 3],
-            Builtin::WaveLaneIndex => [(lane % self.program.wave_size) as u32; 3],
-            Builtin::WaveLaneCount => [self.program.wave_size as u32; 3],
+    fn builtin(&mut self, out: Register, builtin: Builtin, lanes: &[usize]) {
+        let (program, group) = (self.program, self.checker.group());
+        for (axis, out) in out.scalars().enumerate() {
+            let length = self.module.group_size[axis];
+            let thread = (length > 1).then_some(&program.thread_ids[axis]);
+            let (common, own) = match builtin {
+                Builtin::DispatchThreadId => (group[axis].wrapping_mul(length), thread),
+                Builtin::GroupThreadId => (0, thread),
+                Builtin::GroupId => (group[axis], None),
+                Builtin::GroupIndex => (0, Some(&program.thread_indices)),
+                Builtin::WaveLaneIndex => (0, Some(&program.wave_lanes)),
+                Builtin::WaveLaneCount => (program.wave_size as u32, None),
+            };
+            match own {
+                Some(own) => lanes::zip(self.registers.row_mut(out), own, lanes, |out, own| {
+                    *out = common.wrapping_add(own);
+                }),
+                None => self.registers.fill(out, lanes, common.into()),
+            }
         }
     }
 
+    fn binary(&mut self, op: BinaryOp, out: Register, operands: [Register; 2], lanes: &[usize]) {
+        let ty = operands[0].ty.scalar;
+        let (kernel, function) = (lanewise::binary(op, ty), scalar::binary(op, ty));
+        self.registers.map(&out, operands.each_ref(), lanes, kernel, |[a, b]| function(a, b));
+    }
+
+    /// Each step is rounded, whatever the type.
     fn dot(&mut self, out: Register, a: Register, b: Register, lanes: &[usize]) {
-        let [multiply, add] =
-            [BinaryOp::Multiply, BinaryOp::Add].map(|op| scalar::binary(op, out.ty.scalar));
-        self.registers.map(out, [a, b], lanes, |[a, b]| multiply(a, b));
-        for (a, b) in a.scalars().zip(b.scalars()).skip(1) {
-            self.registers.map(out, [out, a, b], lanes, |[sum, a, b]| add(sum, multiply(a, b)));
+        let ty = out.ty.scalar;
+        let [multiply, add] = [BinaryOp::Multiply, BinaryOp::Add].map(|op| scalar::binary(op, ty));
+        let mut sum = None;
+        for (index, (x, y)) in a.scalars().zip(b.scalars()).enumerate() {
+            let next =
+                if index + 1 == a.components() { out } else { Register::spare(index, out.ty) };
+            self.registers.let_vary(next);
+            match sum.replace(next) {
+                None => self.binary(BinaryOp::Multiply, next, [x, y], lanes),
+                Some(sum) => {
+                    let function = |[x, y, sum]: [_; 3]| add(sum, multiply(x, y));
+                    self.registers.map(
+                        &next,
+                        [&x, &y, &sum],
+                        lanes,
+                        lanewise::multiply_add(ty),
+                        function,
+                    );
+                }
+            }
         }
     }
 }

@@ -1,27 +1,32 @@
-//! Runs a dispatch. A lane is a thread of the current group, numbered by its `SV_GroupIndex`.
+//! Runs groups. A lane is a thread of the current group, numbered by its `SV_GroupIndex`.
 
+mod atomics;
+mod buffers;
 mod choices;
 mod control;
 mod expression;
+mod lanes;
 mod non_finite;
 mod poison;
 mod registers;
-mod resources;
+mod shortcuts;
+mod storage;
+mod textures;
 mod variables;
 mod wave;
 
-use std::time::{Duration, Instant};
+use groupshared_backend::Result;
+use groupshared_ir::{Function, Handle, Module, Value, Variable};
 
-use groupshared_backend::{Error, HostBinding, Interrupt, Result};
-use groupshared_ir::{Function, Handle, Module, ResourceKind, Value, Variable};
-
-use self::registers::{Register, Registers};
-use self::variables::Storage;
+pub use self::lanes::Places;
+use self::registers::Registers;
+pub use self::shortcuts::Shortcut;
+use self::storage::Storage;
 use crate::Program;
-use crate::checker::{Checker, Task, Verdict};
-use crate::homes::{Home, Homes};
-use crate::memory::Memories;
-use crate::texture::Image;
+use crate::checker::{Checker, Departure, Spot, Task};
+use crate::crew::Pace;
+use crate::homes::{Home, Register};
+use crate::stage::Stage;
 
 /// The order in which groups run, and in which the lanes of a statement make their atomics.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,37 +36,28 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// Which of `count` things has the `turn`th turn.
-    fn pick(self, turn: usize, count: usize) -> usize {
-        if self == Self::Forwards { turn } else { count - 1 - turn }
-    }
-
     fn lanes(self, lanes: &[usize]) -> impl Iterator<Item = usize> {
-        (0..lanes.len()).map(move |turn| lanes[self.pick(turn, lanes.len())])
+        let last = lanes.len() - 1;
+        (0..=last).map(move |turn| lanes[if self == Self::Forwards { turn } else { last - turn }])
     }
-}
-
-/// When a run is stopped, with [`Error::Timeout`].
-#[derive(Clone, Copy)]
-pub enum Limit {
-    None,
-    Time(Duration),
-    Steps(u64),
 }
 
 pub struct Machine<'a> {
+    stage: &'a Stage<'a>,
     program: &'a Program,
     module: &'a Module,
-    groups: [u32; 3],
-    bindings: &'a [HostBinding],
-    memories: Memories<'a>,
     direction: Direction,
-    /// For each resource that has texels and is bound.
-    images: Vec<Option<Image>>,
     variables: Vec<Storage>,
-    /// The variables that this group has written.
+    /// The variables that this group has written, as a list and as a flag for each.
     written: Vec<Handle<Variable>>,
+    is_written: Vec<bool>,
     registers: Registers,
+    /// Of the running access.
+    places: Places,
+    /// For each lane, what the running access has read of a texture.
+    texels: Vec<[u32; 4]>,
+    /// For each lane that has jumped, where and how.
+    departures: Vec<(Spot, Departure)>,
     frame: Frame<'a>,
     checker: Checker<'a>,
 }
@@ -70,114 +66,63 @@ pub struct Machine<'a> {
 #[derive(Clone, Copy)]
 struct Frame<'a> {
     function: &'a Function,
-    homes: &'a Homes,
-    first_register: usize,
+    homes: &'a [Home],
+    shortcuts: &'a [Shortcut],
 }
 
 impl<'a> Frame<'a> {
-    fn new(program: &'a Program, function: Handle<Function>, first_register: usize) -> Self {
-        let homes = &program.homes[function.index()];
-        Self { function: &program.module.functions[function], homes, first_register }
+    fn new(program: &'a Program, function: Handle<Function>) -> Self {
+        let homes = &program.homes.of_functions[function.index()];
+        Self {
+            function: &program.module.functions[function],
+            homes,
+            shortcuts: &program.shortcuts[function.index()],
+        }
     }
 
-    fn end(self) -> usize {
-        self.first_register + self.homes.registers
+    #[inline]
+    fn register(self, value: Value) -> Register {
+        self.homes[value.index()].register
     }
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(
-        program: &'a Program,
-        groups: [u32; 3],
-        bindings: &'a [HostBinding],
-        memories: Memories<'a>,
-        direction: Direction,
-        task: Task,
-    ) -> Result<Self> {
-        let module = &*program.module;
+    pub fn new(stage: &'a Stage<'a>, direction: Direction, checker: Checker<'a>) -> Result<Self> {
+        let (program, module) = (stage.program, &*stage.program.module);
         let threads = module.threads_per_group() as usize;
-        let images = module.resources.as_slice().iter().zip(bindings);
-        let images: Vec<_> = images
-            .map(|(resource, binding)| match resource.kind {
-                ResourceKind::Texels { dimension, .. } => Image::new(binding, dimension),
-                _ => None,
-            })
-            .collect();
-        let variables = module.variables.as_slice().iter().map(|v| Storage::new(v, threads));
+        let variables = (module.variables.as_slice().iter().zip(&program.habits))
+            .map(|(variable, &habit)| Storage::new(variable, habit, threads));
         Ok(Self {
-            checker: Checker::new(program, groups, bindings, &images, task)?,
             variables: variables.collect::<Result<_>>()?,
-            registers: Registers::new(threads, &program.constants, program.register_count)?,
-            frame: Frame::new(program, module.entry, 0),
-            direction,
             written: Vec::new(),
+            is_written: vec![false; module.variables.len()],
+            registers: Registers::new(threads, &program.homes)?,
+            places: Places::new(threads),
+            texels: vec![[0; 4]; threads],
+            departures: vec![(Spot::default(), Departure::Branch); threads],
+            frame: Frame::new(program, module.entry),
+            stage,
             program,
             module,
-            groups,
-            bindings,
-            memories,
-            images,
+            direction,
+            checker,
         })
     }
 
-    /// Also gives the steps that the run took, or what stopped it.
-    pub fn run(mut self, limit: Limit, interrupt: &Interrupt) -> (Verdict, Result<u64>) {
-        let interrupt = interrupt.clone();
-        let mut deadline = Deadline { limit, interrupt, start: Instant::now(), steps: 0 };
-        let result = self.run_groups(&mut deadline);
-        (self.checker.finish(result.is_ok()), result.map(|()| deadline.steps))
+    /// Whether it ran to its end and left no doubt.
+    pub fn run_group(&mut self, number: u64, pace: &mut Pace) -> Result<bool> {
+        self.reset_variables();
+        self.registers.has_poison = matches!(self.checker.task(), Task::TraceNonFinite(_));
+        self.checker.start_group(number, self.stage.group(number));
+        self.run_entry(pace)
     }
 
-    fn run_groups(&mut self, deadline: &mut Deadline) -> Result<()> {
-        let direction = self.direction;
-        let along = |count: u32| {
-            (0..count as usize).map(move |turn| direction.pick(turn, count as usize) as u32)
-        };
-        let [columns, rows, layers] = self.groups;
-        for z in along(layers) {
-            for y in along(rows) {
-                let row = z.wrapping_mul(rows).wrapping_add(y);
-                for x in along(columns) {
-                    self.reset_variables();
-                    self.checker.start_group(row.wrapping_mul(columns).wrapping_add(x), [x, y, z]);
-                    self.run_group(deadline)?;
-                }
-            }
-        }
-        Ok(())
+    pub fn into_checker(self) -> Checker<'a> {
+        self.checker
     }
 
+    #[inline]
     fn register(&self, value: Value) -> Register {
-        self.register_in(self.frame, value)
-    }
-
-    fn register_in(&self, frame: Frame<'_>, value: Value) -> Register {
-        let ty = frame.function.values[value].ty;
-        match frame.homes.of_value[value.index()] {
-            Home::Register(at) => self.registers.numbered(frame.first_register + at as usize, ty),
-            Home::Constant(start) => Registers::constant(start as usize, ty),
-        }
-    }
-}
-
-struct Deadline {
-    limit: Limit,
-    interrupt: Interrupt,
-    start: Instant,
-    steps: u64,
-}
-
-impl Deadline {
-    /// Looks at the clock now and then.
-    fn step(&mut self) -> Result<()> {
-        self.steps += 1;
-        match self.limit {
-            _ if self.interrupt.is_raised() => Err(Error::Interrupted),
-            Limit::Time(most) if self.steps.is_multiple_of(32) && self.start.elapsed() > most => {
-                Err(Error::Timeout(most))
-            }
-            Limit::Steps(most) if self.steps > most => Err(Error::Timeout(self.start.elapsed())),
-            _ => Ok(()),
-        }
+        self.frame.register(value)
     }
 }

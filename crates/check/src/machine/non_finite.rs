@@ -1,11 +1,12 @@
 //! Keeps poison on just those values that hold a NaN or an infinity which the kernel made.
 
 use groupshared_ir::{
-    AtomicTarget, Bits, Encoding, Expression, Handle, Resource, StatementKind, UnaryOp, WaveOp,
-    WaveReduction,
+    AtomicTarget, Bits, Encoding, Expression, Handle, Resource, Scalar, StatementKind, UnaryOp,
+    WaveOp, WaveReduction,
 };
 use smallvec::SmallVec;
 
+use super::lanes::{self, Column};
 use super::{Machine, Register};
 use crate::checker::{Operation, Poison};
 use crate::scalar;
@@ -35,6 +36,9 @@ impl Machine<'_> {
             _ => return,
         };
         for (index, out) in out.scalars().enumerate() {
+            if self.is_plainly_finite(out, lanes) {
+                continue;
+            }
             for &lane in lanes {
                 let bits = self.registers.get(out, lane);
                 let is_finite = match out.ty.scalar.is_float() {
@@ -50,6 +54,17 @@ impl Machine<'_> {
                     self.registers.set_poison(out, lane, poison);
                 }
             }
+        }
+    }
+
+    /// Whether a scalar has no poison to lose, and none to gain.
+    fn is_plainly_finite(&self, scalar: Register, lanes: &[usize]) -> bool {
+        match (self.registers.plain_column(scalar), scalar.ty.scalar) {
+            (Some(Column::Varying(words)), Scalar::F32) => {
+                lanes::all(words, lanes, |word| f32::from_bits(word).is_finite())
+            }
+            (Some(Column::Alike(bits)), ty) => scalar::is_finite(ty, bits),
+            (column, ty) => column.is_some() && !ty.is_float(),
         }
     }
 
@@ -116,7 +131,7 @@ impl Machine<'_> {
 
     fn find_non_finite_output(&mut self, resource: Handle<Resource>, value: Register, lane: usize) {
         use Encoding::{Snorm, Srgb, Unorm};
-        let format = self.images[resource.index()].as_ref().map(|image| image.format);
+        let format = self.image(resource).map(|image| image.format);
         let clamps = format.is_some_and(|format| matches!(format.encoding, Unorm | Snorm | Srgb));
         for (index, scalar) in value.scalars().enumerate() {
             let poison = self.registers.poison(scalar, lane);

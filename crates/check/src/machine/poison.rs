@@ -18,10 +18,8 @@ use crate::checker::{Poison, Subject, Task};
 
 impl Machine<'_> {
     /// Reports poison in the operands on which a statement's effect depends.
+    #[inline(never)]
     pub(super) fn use_operands_of(&mut self, statement: &StatementKind, lanes: &[usize]) {
-        if !self.registers.has_poison {
-            return;
-        }
         if matches!(self.checker.task(), Task::TraceNonFinite(_)) {
             return self.find_non_finite_outputs(statement, lanes);
         }
@@ -51,11 +49,7 @@ impl Machine<'_> {
         texel: Value,
         lanes: &[usize],
     ) {
-        let Some(image) =
-            self.images[resource.index()].as_ref().filter(|_| self.registers.has_poison)
-        else {
-            return;
-        };
+        let Some(image) = self.image(resource) else { return };
         let scalars = self.register(texel).scalars().zip(image.format.channels);
         for (scalar, _) in scalars.filter(|(_, channel)| channel.bits > 0) {
             self.use_register(scalar, lanes);
@@ -67,6 +61,9 @@ impl Machine<'_> {
     }
 
     fn use_register(&mut self, register: Register, lanes: &[usize]) {
+        if !self.registers.may_be_poisoned(register) {
+            return;
+        }
         for &lane in lanes {
             let poison = self.any_poison(register, lane);
             if poison.is_some() {
@@ -80,6 +77,7 @@ impl Machine<'_> {
         poisons.fold(Poison::NONE, |a, b| self.checker.merge(a, b))
     }
 
+    #[inline]
     pub(super) fn add_poison(&mut self, scalar: Register, lane: usize, poison: Poison) {
         if poison.is_some() {
             let merged = self.checker.merge(self.registers.poison(scalar, lane), poison);
@@ -108,22 +106,16 @@ impl Machine<'_> {
     }
 
     /// Gives `out` the poison of its operands. Evaluating it may add more.
+    #[inline(never)]
     pub(super) fn spread_poison(
         &mut self,
         expression: &Expression,
         out: Register,
         lanes: &[usize],
     ) {
-        if !self.registers.has_poison {
-            return;
-        }
-        self.registers.clear_poison(out, lanes);
         match *expression {
-            // These move scalars about, and their poison with them.
-            Expression::Compose(_)
-            | Expression::Swizzle { .. }
-            | Expression::Bitcast(_)
-            | Expression::Wave(_) => {}
+            // It moves scalars about, and their poison with them.
+            Expression::Wave(_) => {}
             Expression::Select { condition, accept, reject } => {
                 self.spread_by_component(out, [condition, accept, reject], lanes, |[c, a, b]| {
                     [c.poison, if c.bits != 0 { a.poison } else { b.poison }]
@@ -153,6 +145,9 @@ impl Machine<'_> {
                 self.spread_by_component(out, [a, b, c], lanes, |words| words.map(|w| w.poison));
             }
             _ => expression.for_each_operand(|operand| {
+                if !self.registers.may_be_poisoned(self.register(operand)) {
+                    return;
+                }
                 for &lane in lanes {
                     let poison = self.any_poison(self.register(operand), lane);
                     out.scalars().for_each(|out| self.add_poison(out, lane, poison));
@@ -171,6 +166,9 @@ impl Machine<'_> {
     ) {
         for (index, out) in out.scalars().enumerate() {
             let operands = operands.map(|operand| self.register(operand).component(index));
+            if !operands.iter().any(|&operand| self.registers.may_be_poisoned(operand)) {
+                continue;
+            }
             for &lane in lanes {
                 let picked = rule(operands.map(|operand| self.registers.word(operand, lane)));
                 let poison = picked.into_iter().fold(Poison::NONE, |a, b| self.checker.merge(a, b));

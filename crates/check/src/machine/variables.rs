@@ -1,164 +1,140 @@
-//! Locals, statics, constant tables and groupshared memory.
+//! Accesses to locals, statics, constant tables and groupshared memory.
+//!
+//! Each is first tried for all its lanes at once, and made lane by lane if any has something to report.
 
 use groupshared_backend::Result;
 use groupshared_ir::{Bits, Handle, Place, Space, Value, Variable};
-use smallvec::SmallVec;
 
-use super::registers::{Registers, Word};
+use super::registers::Word;
+use super::storage::Storage;
 use super::{Machine, Register};
 use crate::checker::{Action, Origin, Poison, Signal, Subject};
-use crate::memory::zeros;
 
-/// The scalars of one variable, in row-major order.
-///
-/// Its starting state is all zeros, and only what was written is reset. So a large array costs time
-/// and memory by the part that is used.
-pub struct Storage {
-    /// Their poison is relative to `initial`.
-    words: Vec<Word>,
-    /// One for each thread, side by side, or a single one for the whole group.
-    copies: usize,
-    initial: Poison,
-    /// The scalars that some thread has written since the last reset.
-    written: Vec<usize>,
-    is_written: Vec<bool>,
-    /// Whether it is among [`Machine::written`].
-    is_listed: bool,
-}
-
-impl Storage {
-    pub fn new(variable: &Variable, threads: usize) -> Result<Self> {
-        const PURPOSE: &str = "the variables of a group";
-        let (copies, initial) = match variable.space {
-            Space::Local => (threads, Poison::UNWRITTEN),
-            Space::Static => (threads, Poison::NONE),
-            Space::GroupShared => (1, Poison::UNWRITTEN),
-            Space::Constant(_) => (1, Poison::NONE),
-        };
-        let scalars = variable.element_count() as usize * usize::from(variable.ty.components);
-        let mut words: Vec<Word> = zeros(scalars * copies, PURPOSE)?;
-        if let Space::Constant(table) = &variable.space {
-            words.iter_mut().zip(table.iter()).for_each(|(word, &bits)| word.bits = bits);
-        }
-        Ok(Self {
-            words,
-            copies,
-            initial,
-            written: Vec::new(),
-            is_written: zeros(scalars, PURPOSE)?,
-            is_listed: false,
-        })
-    }
-
-    fn reset(&mut self) {
-        for scalar in self.written.drain(..) {
-            self.is_written[scalar] = false;
-            self.words[scalar * self.copies..][..self.copies].fill(Word::default());
-        }
-    }
-
-    /// Makes a local zero and unwritten again in some lanes.
-    pub fn forget(&mut self, lanes: &[usize]) {
-        if lanes.len() == self.copies {
-            return self.reset();
-        }
-        for &scalar in &self.written {
-            lanes
-                .iter()
-                .for_each(|&lane| self.words[scalar * self.copies + lane] = Word::default());
-        }
-    }
-
-    fn get(&self, scalar: usize, lane: usize) -> Word {
-        let Word { bits, poison } = self.words[self.position(scalar, lane)];
-        Word { bits, poison: poison.relative_to(self.initial) }
-    }
-
-    /// Returns the bits that were there.
-    fn set(&mut self, scalar: usize, lane: usize, Word { bits, poison }: Word) -> Bits {
-        if !std::mem::replace(&mut self.is_written[scalar], true) {
-            self.written.push(scalar);
-        }
-        let (position, poison) = (self.position(scalar, lane), poison.relative_to(self.initial));
-        std::mem::replace(&mut self.words[position], Word { bits, poison }).bits
-    }
-
-    fn position(&self, scalar: usize, lane: usize) -> usize {
-        scalar * self.copies + if self.copies > 1 { lane } else { 0 }
-    }
-}
-
-/// A place with its indices looked up, ready to be located in each lane.
-pub struct Target {
-    variable: Handle<Variable>,
+/// A place whose lanes are in [`Machine::places`], unless one of them is out of range.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    place: &'a Place,
     is_shared: bool,
-    /// Each index and its bound, the component last.
-    axes: SmallVec<[(Register, u32); 4]>,
-    /// The scalars that one step of the last index covers.
-    scalars: usize,
+    is_in_range: bool,
 }
 
-impl Target {
-    /// The first scalar, or else the axis and index that are out of range.
-    fn locate(&self, registers: &Registers, lane: usize) -> Result<usize, (Origin, u32)> {
-        let mut flat = 0;
-        for (axis, &(index, length)) in self.axes.iter().enumerate() {
-            let index = registers.get(index, lane) as u32;
-            if index >= length {
-                return Err((Origin::BadIndex { variable: self.variable, axis }, index));
-            }
-            flat = flat * length as usize + index as usize;
-        }
-        Ok(flat * self.scalars)
-    }
-}
-
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     pub(super) fn reset_variables(&mut self) {
         for variable in self.written.drain(..) {
-            let storage = &mut self.variables[variable.index()];
-            storage.reset();
-            storage.is_listed = false;
+            self.variables[variable.index()].reset();
+            self.is_written[variable.index()] = false;
         }
     }
 
-    fn will_write(&mut self, variable: Handle<Variable>) {
-        if !std::mem::replace(&mut self.variables[variable.index()].is_listed, true) {
+    #[inline]
+    pub(super) fn will_write(&mut self, variable: Handle<Variable>) {
+        if !std::mem::replace(&mut self.is_written[variable.index()], true) {
             self.written.push(variable);
         }
     }
 
-    pub(super) fn target(&self, place: &Place) -> Target {
-        let Variable { ty, dimensions, space, .. } = &self.module.variables[place.variable];
-        let indices = place.indices.iter().copied().zip(dimensions.iter().copied());
-        let component = place.component.map(|component| (component, ty.components.into()));
-        Target {
-            variable: place.variable,
-            is_shared: *space == Space::GroupShared,
-            axes: indices.chain(component).map(|(i, length)| (self.register(i), length)).collect(),
-            scalars: if component.is_some() { 1 } else { ty.components.into() },
+    pub(super) fn declare(&mut self, variable: Handle<Variable>, lanes: &[usize]) {
+        if let Storage::Own(own) = &mut self.variables[variable.index()] {
+            own.declare(lanes);
         }
     }
 
-    pub(super) fn load(&mut self, out: Register, place: &Place, lanes: &[usize]) -> Result<()> {
-        let target = self.target(place);
+    /// Each index and its bound, the component last.
+    fn axes(&self, place: &'a Place) -> impl DoubleEndedIterator<Item = (Value, u32)> + use<'a> {
+        let Variable { ty, dimensions, .. } = &self.module.variables[place.variable];
+        let indices = place.indices.iter().copied().zip(dimensions.iter().copied());
+        indices.chain(place.component.map(|component| (component, ty.components.into())))
+    }
+
+    /// The scalars that one step of the last index covers.
+    fn width(&self, place: &Place) -> u32 {
+        let whole = self.module.variables[place.variable].ty.components;
+        if place.component.is_some() { 1 } else { whole.into() }
+    }
+
+    #[inline]
+    pub(super) fn target(&mut self, place: &'a Place, lanes: &[usize]) -> Target<'a> {
+        let (mut step, mut is_in_range) = (self.width(place), true);
+        self.places.start(0);
+        for (index, length) in self.axes(place).rev() {
+            let index = self.registers.column(self.register(index));
+            is_in_range &= self.places.add(index, step, length, lanes);
+            step *= length;
+        }
+        let is_shared = matches!(self.module.variables[place.variable].space, Space::GroupShared);
+        Target { place, is_shared, is_in_range }
+    }
+
+    /// The first scalar, or else the axis and index that are out of range.
+    #[inline]
+    fn locate(&self, target: Target<'a>, lane: usize) -> Result<usize, (Origin, u32)> {
+        if target.is_in_range {
+            Ok(self.places.of(lane))
+        } else {
+            self.scalar_at(target.place, lane)
+        }
+    }
+
+    pub(super) fn scalar_at(&self, place: &'a Place, lane: usize) -> Result<usize, (Origin, u32)> {
+        let mut flat = 0;
+        for (axis, (index, length)) in self.axes(place).enumerate() {
+            let index = self.registers.get(self.register(index), lane) as u32;
+            if index >= length {
+                return Err((Origin::BadIndex { variable: place.variable, axis }, index));
+            }
+            flat = flat * length as usize + index as usize;
+        }
+        Ok(flat * self.width(place) as usize)
+    }
+
+    pub(super) fn load(&mut self, out: Register, place: &'a Place, lanes: &[usize]) -> Result<()> {
+        let (target, subject) = (self.target(place, lanes), Subject::Variable(place.variable));
+        let is_loaded = target.is_in_range && self.load_at_once(out, place.variable, lanes);
+        if is_loaded && !target.is_shared {
+            return Ok(());
+        }
+        if is_loaded && !self.checker.watches(subject) {
+            let Self { checker, places, .. } = self;
+            checker.screen_variable(place.variable, Action::Read, places, out.components(), lanes);
+            return Ok(());
+        }
+        if !is_loaded {
+            self.registers.let_vary(out);
+        }
         for &lane in lanes {
-            match target.locate(&self.registers, lane) {
+            match self.locate(target, lane) {
                 Ok(first) => {
-                    for (index, out) in out.scalars().enumerate() {
-                        let word = self.read(target.variable, first + index, lane);
+                    for (index, out) in out.scalars().enumerate().filter(|_| !is_loaded) {
+                        let word = self.read(place.variable, first + index, lane);
                         self.registers.set(out, lane, word.bits);
                         self.add_poison(out, lane, word.poison);
                     }
                     if target.is_shared {
-                        let cells = (out.ty.scalar.size() as usize, first..first + target.scalars);
-                        self.note_read(out, Subject::Variable(target.variable), cells, lane)?;
+                        let cells =
+                            (out.ty.scalar.size() as usize, first..first + out.components());
+                        self.note_read(out, subject, cells, lane)?;
                     }
                 }
                 Err((origin, index)) => self.undefined(out, origin, index, lane),
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn load_at_once(&mut self, out: Register, variable: Handle<Variable>, lanes: &[usize]) -> bool {
+        let Self { variables, registers, places, .. } = self;
+        let storage = &variables[variable.index()];
+        out.scalars().zip(places.base()..).all(|(out, scalar)| match (places.offsets(), storage) {
+            (None, _) => {
+                let column = storage.plain_column(scalar, lanes);
+                column.map(|column| registers.assign(out, column, lanes)).is_some()
+            }
+            (Some(offsets), Storage::Common(common)) => {
+                common.gather(registers.row_mut(out), scalar, offsets, lanes)
+            }
+            (Some(_), Storage::Own(_)) => false,
+        })
     }
 
     /// Gives one lane a zero that is reported if it is used.
@@ -170,6 +146,7 @@ impl Machine<'_> {
         }
     }
 
+    #[inline]
     fn read(&mut self, variable: Handle<Variable>, scalar: usize, lane: usize) -> Word {
         let mut word = self.variables[variable.index()].get(scalar, lane);
         if word.poison == Poison::UNWRITTEN {
@@ -178,43 +155,78 @@ impl Machine<'_> {
         word
     }
 
-    pub(super) fn store(&mut self, place: &Place, value: Value, lanes: &[usize]) -> Result<()> {
-        let (target, value) = (self.target(place), self.register(value));
-        self.will_write(place.variable);
+    /// Follows [`Self::store_quickly`].
+    #[inline(never)]
+    pub(super) fn store(&mut self, place: &'a Place, value: Value, lanes: &[usize]) -> Result<()> {
+        let (target, value) = (self.target(place, lanes), self.register(value));
+        if target.is_in_range && self.store_at_once(place.variable, value, lanes) {
+            return Ok(());
+        }
         for &lane in lanes {
-            let Some(first) = self.locate_for_writing(&target, lane) else { continue };
-            let storage = &mut self.variables[target.variable.index()];
+            let Some(first) = self.locate_for_writing(target, lane) else { continue };
+            let storage = &mut self.variables[place.variable.index()];
             let mut actions = [Action::Rewrite; 4];
             for (index, scalar) in value.scalars().enumerate() {
                 let new = self.registers.word(scalar, lane);
                 if target.is_shared {
                     self.checker.poison_shared(new.poison);
+                    if storage.get(first + index, lane).bits != new.bits {
+                        actions[index] = Action::Write;
+                    }
                 }
-                if storage.set(first + index, lane, new) != new.bits {
-                    actions[index] = Action::Write;
-                }
+                storage.set(first + index, lane, new);
             }
             if target.is_shared {
-                let scalars = (first..first + target.scalars).zip(actions);
-                self.checker.write(Subject::Variable(target.variable), scalars, lane)?;
+                let scalars = (first..first + value.components()).zip(actions);
+                self.checker.write(Subject::Variable(place.variable), scalars, lane)?;
             }
         }
         Ok(())
     }
 
-    fn locate_for_writing(&mut self, target: &Target, lane: usize) -> Option<usize> {
-        let located = target.locate(&self.registers, lane);
+    /// If it cannot, it may have stored part of a thread's own variable.
+    #[inline]
+    fn store_at_once(
+        &mut self,
+        variable: Handle<Variable>,
+        value: Register,
+        lanes: &[usize],
+    ) -> bool {
+        let Self { variables, registers, places, checker, .. } = self;
+        let mut columns = value.scalars().map(|scalar| registers.plain_column(scalar)).enumerate();
+        match &mut variables[variable.index()] {
+            Storage::Own(own) if places.offsets().is_none() => columns.all(|(index, column)| {
+                column.map(|column| own.assign(places.base() + index, column, lanes)).is_some()
+            }),
+            Storage::Common(common) if !checker.watches(Subject::Variable(variable)) => {
+                checker.screen_variable(variable, Action::Write, places, value.components(), lanes);
+                columns.all(|(index, column)| {
+                    column.map(|column| common.scatter(places, index, column, lanes)).is_some()
+                })
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn locate_for_writing(&mut self, target: Target<'a>, lane: usize) -> Option<usize> {
+        let located = self.locate(target, lane);
         located.map_err(|(origin, index)| self.checker.bad_write(origin, index, lane)).ok()
     }
 
+    #[inline(never)]
     pub(super) fn copy(&mut self, from: Handle<Variable>, to: Handle<Variable>, lanes: &[usize]) {
         self.will_write(to);
         let Ok([from, to]) = self.variables.get_disjoint_mut([from.index(), to.index()]) else {
             return;
         };
-        for scalar in 0..to.words.len() / to.copies {
-            for &lane in lanes {
-                to.set(scalar, lane, from.get(scalar, lane));
+        let Storage::Own(own) = to else { return };
+        for scalar in 0..own.len() {
+            match from.plain_column(scalar, lanes) {
+                Some(column) => own.assign(scalar, column, lanes),
+                None => {
+                    lanes.iter().for_each(|&lane| own.set(scalar, lane, from.get(scalar, lane)))
+                }
             }
         }
     }
@@ -223,7 +235,7 @@ impl Machine<'_> {
     pub(super) fn update_variable(
         &mut self,
         out: Register,
-        target: &Target,
+        target: Target<'a>,
         update: impl Fn(Bits) -> Bits,
         signal: impl Fn(Bits) -> Signal,
         lane: usize,
@@ -232,16 +244,17 @@ impl Machine<'_> {
             self.registers.set(out, lane, 0);
             return Ok(());
         };
-        let prior = self.read(target.variable, scalar, lane);
+        let variable = target.place.variable;
+        let prior = self.read(variable, scalar, lane);
         let operands = self.registers.poison(out, lane);
         self.checker.poison_shared(operands);
         let signal = signal(prior.bits);
         let kept = if signal.overwrites { Poison::NONE } else { prior.poison };
         let word = Word { bits: update(prior.bits), poison: self.checker.merge(kept, operands) };
-        self.will_write(target.variable);
-        self.variables[target.variable.index()].set(scalar, lane, word);
+        self.will_write(variable);
+        self.variables[variable.index()].set(scalar, lane, word);
         self.registers.set(out, lane, prior.bits);
         self.registers.set_poison(out, lane, prior.poison);
-        self.checker.atomic(Subject::Variable(target.variable), scalar..scalar + 1, signal, lane)
+        self.checker.atomic(Subject::Variable(variable), scalar..scalar + 1, signal, lane)
     }
 }

@@ -1,5 +1,6 @@
 //! Textures and typed buffers, as a shader sees them through a view.
 
+mod codec;
 mod cube;
 mod sampler;
 
@@ -8,12 +9,15 @@ use std::ops::Range;
 use groupshared_backend::{HostBinding, MipLayout};
 use groupshared_ir::{Dimension, TexelLayout};
 
+use self::codec::Codec;
 pub use self::sampler::{Lookup, Mode};
+use crate::memory::Words;
 
 pub struct Image {
     pub memory: usize,
     pub dimension: Dimension,
     pub format: TexelLayout,
+    codec: Codec,
     /// The byte from which the mips count their texels.
     start: usize,
     mips: Vec<MipLayout>,
@@ -35,7 +39,8 @@ impl Image {
             }
             HostBinding::Null | HostBinding::Sampler(_) => return None,
         };
-        Some(Self { memory, dimension, format: TexelLayout::of(format), start, mips })
+        let (format, codec) = (TexelLayout::of(format), Codec::of(format));
+        Some(Self { memory, dimension, format, codec, start, mips })
     }
 
     pub fn mip_count(&self) -> u32 {
@@ -48,7 +53,7 @@ impl Image {
     }
 
     /// A shader's coordinate on the axes of [`Self::size`]. The mapping is its own inverse.
-    pub fn position(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
+    pub fn position<T>(&self, [x, y, z]: [T; 3]) -> [T; 3] {
         if self.dimension == Dimension::D1Array { [x, z, y] } else { [x, y, z] }
     }
 
@@ -60,6 +65,33 @@ impl Image {
             let start = self.start + mip.texel(position) as usize * size;
             start..start + size
         })
+    }
+
+    /// The first byte of a mip, and the bytes from one texel to the next on each axis.
+    pub fn grid(&self, mip: u32) -> Option<(usize, [u32; 3])> {
+        let MipLayout { offset, row_pitch, slice_pitch, .. } = *self.mips.get(mip as usize)?;
+        let start = self.start + offset as usize * self.format.bytes as usize;
+        Some((start, [1, row_pitch, slice_pitch].map(|texels| texels * self.format.bytes)))
+    }
+
+    /// From the view's first byte in the memory to its last.
+    pub fn extent(&self) -> Range<usize> {
+        let last = self.mip_count() - 1;
+        let corner = self.size(last).map(|length| length.saturating_sub(1));
+        let start = self.grid(0).map_or(0, |(start, _)| start);
+        start..self.bytes(corner, last).map_or(start, |bytes| bytes.end)
+    }
+
+    /// What a shader sees of the texel at a byte, or of one that is out of range.
+    #[inline]
+    pub fn load(&self, memory: Words, start: Option<usize>) -> [u32; 4] {
+        self.codec.load(start.map_or([0; 4], |at| memory.texel(at, self.format.bytes as usize)))
+    }
+
+    /// The bytes of a texel, padded with zeros.
+    #[inline]
+    pub fn encode(&self, words: [u32; 4]) -> [u8; 16] {
+        self.codec.encode(words)
     }
 
     /// The texels of the top mip, which is all that a writable view has.

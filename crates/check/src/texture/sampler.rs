@@ -4,6 +4,7 @@ use groupshared_backend::{AddressMode, Comparison, Filter, SamplerDesc};
 use groupshared_ir::{Dimension, Encoding};
 
 use super::{Image, cube};
+use crate::memory::Words;
 
 type Colour = [f64; 4];
 
@@ -22,16 +23,18 @@ pub enum Mode {
 }
 
 impl Image {
-    pub fn sample(&self, memory: &[u8], sampler: &SamplerDesc, lookup: &Lookup) -> Colour {
+    pub fn sample(&self, memory: Words, sampler: &SamplerDesc, lookup: &Lookup) -> Colour {
         let coordinate = lookup.coordinate.map(|at| if at.is_nan() { 0.0 } else { at });
         let direction = [coordinate[0], coordinate[1], coordinate[2]];
         let is_cube = matches!(self.dimension, Dimension::Cube | Dimension::CubeArray);
         let faces = if is_cube { 6 } else { 1 };
-        let layer = match self.dimension.is_array() {
-            true => coordinate[usize::from(self.dimension.axes())].round_ties_even() as u32,
+        let first_face = match self.dimension.is_array() {
+            true => {
+                let layer = coordinate[usize::from(self.dimension.axes())].round_ties_even() as u32;
+                layer.min(self.size(0)[2] / faces - 1) * faces
+            }
             false => 0,
         };
-        let first_face = layer.min(self.size(0)[2] / faces - 1) * faces;
         let (face, place, axes) = match is_cube {
             true => {
                 let (face, [u, v]) = cube::project(direction);
@@ -50,7 +53,7 @@ impl Image {
                 taps.over_footprint(if is_cube { changes.map(on_face) } else { changes })
             }
             Mode::Gather(channel) => {
-                let [left, top, _] = taps.scaled(0, 0.5).map(|at| at.floor() as i64);
+                let [left, top, _] = taps.scaled(0, 0.5).map(floor);
                 [[0, 1], [1, 1], [1, 0], [0, 0]]
                     .map(|[x, y]| taps.tap([left + x, top + y, 0], 0)[channel])
             }
@@ -60,7 +63,7 @@ impl Image {
 
 struct Taps<'a> {
     image: &'a Image,
-    memory: &'a [u8],
+    memory: Words<'a>,
     sampler: &'a SamplerDesc,
     lookup: &'a Lookup,
     /// The slice or, for a cube, the first of its six.
@@ -102,25 +105,56 @@ impl Taps<'_> {
         let level = level.clamp(0.0, f64::from(self.image.mip_count() - 1));
         match mip_filter {
             Filter::Point => self.filter(filter, (level + 0.5) as u32),
-            Filter::Linear => {
-                blend(level.fract(), |up| self.filter(filter, level as u32 + up as u32))
-            }
+            Filter::Linear => blend(level - f64::from(level as u32), |up| {
+                self.filter(filter, level as u32 + up as u32)
+            }),
         }
     }
 
     fn filter(&self, filter: Filter, mip: u32) -> Colour {
         if filter == Filter::Point {
-            let texel = self.scaled(mip, 0.0).map(|at| at.floor() as i64);
+            let texel = self.scaled(mip, 0.0).map(floor);
             let last = i64::from(self.image.size(mip)[0]) - 1;
             let on_face = texel.map(|at| at.clamp(0, last));
             return self.tap(if self.face.is_some() { on_face } else { texel }, mip);
         }
         let scaled = self.scaled(mip, 0.5);
-        let [left, top, front] = scaled.map(|at| at.floor() as i64);
-        let [across, down, deep] = scaled.map(|at| at - at.floor());
-        blend(deep, |z| {
-            blend(down, |y| blend(across, |x| self.tap([left + x, top + y, front + z], mip)))
-        })
+        let corner = scaled.map(floor);
+        let [across, down, deep] = std::array::from_fn(|axis| scaled[axis] - corner[axis] as f64);
+        let Some((start, [right, below, behind])) = self.block(corner, mip) else {
+            let [left, top, front] = corner;
+            return blend(deep, |z| {
+                blend(down, |y| blend(across, |x| self.tap([left + x, top + y, front + z], mip)))
+            });
+        };
+        blend(deep, |z| self.square(start + z * behind, [right, below], [across, down]))
+    }
+
+    /// Blends the texel at a byte with those that are a step away.
+    fn square(&self, start: i64, [right, below]: [i64; 2], [across, down]: [f64; 2]) -> Colour {
+        let mut texels = [[0.0; 4]; 4];
+        let step = |bytes, weight| if weight == 0.0 { 0 } else { bytes };
+        let (right, below) = (step(right, across), step(below, down));
+        for (texel, step) in texels.iter_mut().zip([0, right, below, right + below]) {
+            *texel = self.texel_at((start + step) as usize);
+        }
+        blend(down, |y| blend(across, |x| texels[(2 * y + x) as usize]))
+    }
+
+    /// The byte of a texel and the steps to the next on each axis, if none of them is over an edge.
+    #[inline]
+    fn block(&self, corner: [i64; 3], mip: u32) -> Option<(i64, [i64; 3])> {
+        let ((start, steps), size) = (self.image.grid(mip)?, self.image.size(mip));
+        let (mut start, steps) = (start as i64, steps.map(i64::from));
+        if self.axes < 3 {
+            start += i64::from(self.first_face + self.face.unwrap_or(0)) * steps[2];
+        }
+        for axis in 0..self.axes {
+            let at = corner[axis] + if self.face.is_none() { self.lookup.offset[axis] } else { 0 };
+            (0..i64::from(size[axis]) - 1).contains(&at).then_some(())?;
+            start += at * steps[axis];
+        }
+        Some((start, steps))
     }
 
     /// The place in texels, less `shift`. It is scaled in single precision, as on any device, so
@@ -167,8 +201,17 @@ impl Taps<'_> {
     }
 
     fn texel(&self, position: [u32; 3], mip: u32) -> Colour {
-        let bytes = self.image.bytes(position, mip).map_or(&[0; 16][..], |at| &self.memory[at]);
-        self.compared(self.image.format.decode(bytes))
+        match self.image.bytes(position, mip) {
+            Some(bytes) => self.texel_at(bytes.start),
+            None => self.compared(self.image.codec.decode([0; 4])),
+        }
+    }
+
+    #[inline(always)]
+    fn texel_at(&self, start: usize) -> Colour {
+        let texel = self.memory.texel(start, self.image.format.bytes as usize);
+        let colour = self.image.codec.decode(texel);
+        if self.lookup.reference.is_some() { self.compared(colour) } else { colour }
     }
 
     fn border(&self) -> Colour {
@@ -216,7 +259,13 @@ impl Taps<'_> {
     }
 }
 
+/// Of a number that is not far from zero. The standard one is a call on some processors.
+fn floor(at: f64) -> i64 {
+    at as i64 - i64::from((at as i64 as f64) > at)
+}
+
 /// Mixes colour 0 with `weight` of colour 1, which is not fetched if it has no weight.
+#[inline(always)]
 fn blend(weight: f64, colour: impl Fn(i64) -> Colour) -> Colour {
     let first = colour(0);
     if weight == 0.0 {
@@ -229,10 +278,11 @@ fn blend(weight: f64, colour: impl Fn(i64) -> Colour) -> Colour {
 /// The texel that a tap reads on one axis, or nothing for the border.
 fn address(mode: AddressMode, at: i64, size: i64) -> Option<i64> {
     Some(match mode {
+        _ if (0..size).contains(&at) => at,
         AddressMode::Wrap => at.rem_euclid(size),
         AddressMode::Mirror => at.rem_euclid(2 * size).min((-1 - at).rem_euclid(2 * size)),
         AddressMode::Clamp => at.clamp(0, size - 1),
         AddressMode::MirrorOnce => at.max(-1 - at).min(size - 1),
-        AddressMode::Border => return (0..size).contains(&at).then_some(at),
+        AddressMode::Border => return None,
     })
 }

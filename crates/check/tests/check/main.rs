@@ -1,6 +1,7 @@
 //! Runs shaders on the checker. What they compute is tested on every device by `tests/`.
 
 mod calls;
+mod cores;
 mod hand_offs;
 mod memory;
 mod mistakes;
@@ -13,7 +14,9 @@ use groupshared_backend::{
     AddressMode, Backend, Binding, BufferView, CheckOptions, Command, Filter, Finding, Groups,
     KernelOptions, Result, SamplerDesc, TextureDesc, TextureKind, TextureView,
 };
-use groupshared_ir::{Dimension, Format, Resource, ResourceKind, Scalar, StructuredAccess};
+use groupshared_ir::{
+    Dimension, Format, Log, Resource, ResourceKind, Scalar, StructuredAccess, ValidModule,
+};
 
 /// A dispatch on which every resource is made up.
 struct Run<'a> {
@@ -45,13 +48,23 @@ impl<'a> Run<'a> {
     }
 
     fn with_groups(&self, device: &dyn Backend, groups: Groups<'_>) -> Result<()> {
+        self.results(device, groups).map(drop)
+    }
+
+    /// The module, and what was made for each of its resources.
+    fn results(
+        &self,
+        device: &dyn Backend,
+        groups: Groups<'_>,
+    ) -> Result<(ValidModule, Vec<Made>)> {
         let module = groupshared_hlsl::compile_text(self.source).unwrap_or_else(|e| panic!("{e}"));
         let kernel = &device.create_kernel(module.clone(), &KernelOptions::default())?;
         let resources = module.resources.as_slice();
         let made: Vec<_> = resources.iter().map(|resource| self.make(device, resource)).collect();
         let bindings: &Vec<_> = &made.iter().map(Made::binding).collect();
         device.set_check_options(self.options);
-        device.submit(Command::Dispatch { kernel, bindings, groups })
+        device.submit(Command::Dispatch { kernel, bindings, groups })?;
+        Ok((module, made))
     }
 
     /// What is only read holds distinct floats from 1 to 2. The rest is zero.
@@ -84,6 +97,9 @@ impl<'a> Run<'a> {
                 let size = [self.size[0], self.size[1], 1];
                 let desc = TextureDesc { kind: TextureKind::D2, size, mips: 1, format };
                 return Made::Texture(device.create_texture(&desc).unwrap(), format);
+            }
+            ResourceKind::Raw if resource.name == Log::RESOURCE => {
+                (Log::BYTES.div_ceil(self.elements), 0)
             }
             ResourceKind::Raw => (4, 0),
             ResourceKind::Structured { element, access } => {

@@ -1,5 +1,6 @@
 //! Choosing and opening a device.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -100,7 +101,7 @@ impl DeviceOptions {
         self
     }
 
-    /// On `cpu`, the threads that run groups. The default is one for each logical core.
+    /// On `cpu` and `check`, the threads that run groups. The default is one for each logical core.
     pub fn threads(mut self, threads: impl Into<Option<usize>>) -> Self {
         self.threads = threads.into();
         self
@@ -135,8 +136,14 @@ impl DeviceOptions {
             }),
             DeviceKind::Gpu => self.open_gpu(true),
             DeviceKind::Cpu => self.open_cpu(),
-            DeviceKind::Check => self.adopt(DeviceKind::Check, groupshared_check::device()),
+            DeviceKind::Check => self.open_check(),
         }
+    }
+
+    fn open_check(&self) -> Result<Device> {
+        let mut options = groupshared_check::Options::default();
+        options.threads = self.threads.and_then(NonZeroUsize::new).unwrap_or(options.threads);
+        self.adopt(DeviceKind::Check, groupshared_check::device_with(options))
     }
 
     #[cfg(feature = "gpu")]
@@ -164,7 +171,7 @@ impl DeviceOptions {
             Isa::Avx2 => cpu::Isa::Avx2,
             Isa::Portable => cpu::Isa::Portable,
         });
-        let threads = self.threads.and_then(std::num::NonZeroUsize::new);
+        let threads = self.threads.and_then(NonZeroUsize::new);
         let device = cpu::device(cpu::CpuOptions { isa, threads, ..Default::default() });
         self.adopt(DeviceKind::Cpu, device.map_err(Error::from_backend)?)
     }

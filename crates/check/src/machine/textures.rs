@@ -1,0 +1,222 @@
+//! Accesses to textures and typed buffers.
+//!
+//! Each is first tried for all its lanes at once, and made lane by lane if any has something to report.
+
+use std::ops::Range;
+
+use groupshared_backend::{HostBinding, Result};
+use groupshared_ir::{self as ir, Bits, Dimension, Handle, Resource, SampleMode, Scalar, Value};
+
+use super::lanes::{self, Column};
+use super::{Machine, Register};
+use crate::checker::{Action, Stray, Subject};
+use crate::scalar::flush;
+use crate::texture::{Image, Lookup, Mode};
+
+type Sample = ir::Sample<Handle<Resource>>;
+
+/// A texel that is in range.
+pub struct Texel {
+    pub memory: usize,
+    pub bytes: Range<usize>,
+    pub number: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn image(&self, resource: Handle<Resource>) -> Option<&'a Image> {
+        self.stage.images[resource.index()].as_ref()
+    }
+
+    pub(super) fn texel(
+        &mut self,
+        resource: Handle<Resource>,
+        coordinate: Value,
+        level: Option<Value>,
+        lane: usize,
+    ) -> Option<Texel> {
+        let image = self.image(resource)?;
+        let coordinate = self.registers.vector(self.register(coordinate), lane);
+        let mip = level.map_or(0, |level| self.registers.get(self.register(level), lane) as u32);
+        let position = image.position(coordinate);
+        let Some(bytes) = image.bytes(position, mip) else {
+            let size = image.position(image.size(mip));
+            self.checker.out_of_range(resource, Stray::Texel { coordinate, mip, size }, lane);
+            return None;
+        };
+        Some(Texel { memory: image.memory, bytes, number: image.texel_number(position) })
+    }
+
+    /// If every lane is in range of one mip and needs no more than a screen, passes them through
+    /// that. Then [`Self::places`] has their bytes, counted from the one that is returned.
+    fn aim_at_texels(
+        &mut self,
+        resource: Handle<Resource>,
+        action: Action,
+        (coordinate, level): (Value, Option<Value>),
+        lanes: &[usize],
+    ) -> Option<usize> {
+        let image = self.image(resource)?;
+        let Self { registers, places, frame, checker, .. } = self;
+        let [Column::Alike(mip)] = registers.columns(level.map(|it| frame.register(it))) else {
+            return None;
+        };
+        let (start, steps) = image.grid(mip as u32)?;
+        let size = image.size(mip as u32);
+        let position = image.position(registers.columns(Some(frame.register(coordinate))));
+        let aim = |places: &mut super::Places, steps: [u32; 3]| {
+            places.start(0);
+            (0..3).all(|axis| places.add(position[axis], steps[axis], size[axis], lanes))
+        };
+        if checker.watches(Subject::Resource(resource)) {
+            return None;
+        }
+        if self.stage.cells[resource.index()].is_some() {
+            aim(places, [1, size[0], size[0] * size[1]]).then_some(())?;
+            checker.screen_texels(resource, action, places, lanes);
+        }
+        aim(places, steps).then_some(start)
+    }
+
+    pub(super) fn texel_load(
+        &mut self,
+        out: Register,
+        resource: Handle<Resource>,
+        coordinate: Value,
+        level: Option<Value>,
+        lanes: &[usize],
+    ) -> Result<()> {
+        let Some(image) = self.image(resource) else {
+            self.registers.clear(out, lanes);
+            return Ok(());
+        };
+        let memory = self.stage.memories.words(image.memory);
+        if let Some(start) = self.aim_at_texels(resource, Action::Read, (coordinate, level), lanes)
+        {
+            for &lane in lanes {
+                self.texels[lane] = image.load(memory, Some(start + self.places.of(lane)));
+            }
+        } else {
+            // The channels that the format lacks are constants.
+            let channels = image.format.channels.iter().rposition(|channel| channel.bits > 0);
+            for &lane in lanes {
+                let texel = self.texel(resource, coordinate, level, lane);
+                if let Some(Texel { number, .. }) = texel {
+                    let cell = (4 * channels.map_or(0, |last| last + 1), number..number + 1);
+                    self.note_read(out, Subject::Resource(resource), cell, lane)?;
+                }
+                self.texels[lane] = image.load(memory, texel.map(|texel| texel.bytes.start));
+            }
+        }
+        self.deliver_texels(out, lanes);
+        Ok(())
+    }
+
+    fn deliver_texels(&mut self, out: Register, lanes: &[usize]) {
+        for (index, out) in out.scalars().enumerate() {
+            if !out.is_wide() {
+                let row = self.registers.row_mut(out);
+                lanes::zip(row, &self.texels, lanes, |out, texel| *out = texel[index]);
+                continue;
+            }
+            for &lane in lanes {
+                let halves = self.texels[lane].iter().skip(2 * index).take(2);
+                self.registers.set(
+                    out,
+                    lane,
+                    halves.rfold(0, |all, &it| all << 32 | Bits::from(it)),
+                );
+            }
+        }
+    }
+
+    pub(super) fn texel_store(
+        &mut self,
+        resource: Handle<Resource>,
+        coordinate: Value,
+        value: Value,
+        lanes: &[usize],
+    ) -> Result<()> {
+        let Some(image) = self.image(resource) else { return Ok(()) };
+        let (value, memories) = (self.register(value), &self.stage.memories);
+        let (halves, size) = (value.ty.scalar.size() as usize / 4, image.format.bytes as usize);
+        let start = self.aim_at_texels(resource, Action::Write, (coordinate, None), lanes);
+        for &lane in lanes {
+            let new = image.encode(std::array::from_fn(|i| match halves {
+                1 => self.registers.get(value.component(i), lane) as u32,
+                _ => (self.registers.get(value.component(i / 2), lane) >> (i % 2 * 32)) as u32,
+            }));
+            if let Some(start) = start {
+                memories.write(image.memory, start + self.places.of(lane), &new[..size]);
+            } else if let Some(texel) = self.texel(resource, coordinate, None, lane) {
+                let old = memories.words(image.memory).texel(texel.bytes.start, size);
+                let action = Action::writing(old.map(u32::to_le_bytes).as_flattened(), &new);
+                memories.write(image.memory, texel.bytes.start, &new[..size]);
+                self.checker.write(Subject::Resource(resource), [(texel.number, action)], lane)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn texture_size(
+        &mut self,
+        out: Register,
+        resource: Handle<Resource>,
+        mip: Option<Value>,
+        lanes: &[usize],
+    ) {
+        let Some(image) = self.image(resource) else { return self.registers.clear(out, lanes) };
+        let faces = if image.dimension == Dimension::CubeArray { 6 } else { 1 };
+        let size = |mip| {
+            let [width, height, slices] = image.size(mip);
+            [width, height, slices / faces, image.mip_count()]
+        };
+        match self.registers.columns(mip.map(|mip| self.register(mip))) {
+            [Column::Alike(mip)] => (out.scalars().zip(size(mip as u32)))
+                .for_each(|(out, length)| self.registers.fill(out, lanes, length.into())),
+            [mips] => {
+                lanes.iter().for_each(|&lane| self.texels[lane] = size(mips.word(lane)));
+                self.deliver_texels(out, lanes);
+            }
+        }
+    }
+
+    pub(super) fn sample(&mut self, out: Register, sample: &Sample, lanes: &[usize]) {
+        let Sample { texture, sampler, coordinate, mode, offset, compare } = *sample;
+        let (Some(image), HostBinding::Sampler(sampler)) =
+            (self.image(texture), &self.stage.bindings[sampler.index()])
+        else {
+            return self.registers.clear(out, lanes);
+        };
+        let Self { registers, texels, frame, .. } = self;
+        let columns =
+            |value: Option<Value>| registers.columns::<4>(value.map(|it| frame.register(it)));
+        let [first, second] = match mode {
+            SampleMode::Level(level) => [Some(level), None],
+            SampleMode::Gradient { x, y } => [Some(x), Some(y)],
+            SampleMode::Gather { .. } => [None; 2],
+        };
+        let [coordinate, first, second, offset, reference] =
+            [Some(coordinate), first, second, offset, compare].map(columns);
+        let memory = self.stage.memories.words(image.memory);
+        for &lane in lanes {
+            let float = |column: Column| f64::from(f32::from_bits(flush(column.word(lane))));
+            let axes = |columns: [Column; 4]| std::array::from_fn(|axis| float(columns[axis]));
+            let lookup = Lookup {
+                coordinate: coordinate.map(float),
+                mode: match mode {
+                    SampleMode::Level(_) => Mode::Level(float(first[0])),
+                    SampleMode::Gradient { .. } => Mode::Gradient([axes(first), axes(second)]),
+                    SampleMode::Gather { channel } => Mode::Gather(channel.into()),
+                },
+                offset: std::array::from_fn(|axis| (offset[axis].word(lane) as i32).into()),
+                reference: compare.map(|_| float(reference[0])),
+            };
+            texels[lane] =
+                image.sample(memory, sampler, &lookup).map(|channel| match out.ty.scalar {
+                    Scalar::F32 => (channel as f32).to_bits(),
+                    _ => channel as i64 as u32,
+                });
+        }
+        self.deliver_texels(out, lanes);
+    }
+}
