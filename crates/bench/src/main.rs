@@ -7,7 +7,7 @@ use groupshared_bench::measures::{Options, bytecode, compile, cpu};
 #[cfg(feature = "gpu")]
 use groupshared_bench::measures::{canvas, gpu};
 #[cfg(target_os = "linux")]
-use groupshared_bench::measures::{checker, footprint};
+use groupshared_bench::measures::{checker, checker_growth, footprint};
 
 /// Benchmarks groupshared, with results checked. With no command, runs the workloads on the cpu
 /// device beside lavapipe.
@@ -49,9 +49,12 @@ enum Measure {
     /// The cpu device's memory beyond the resources
     #[cfg(target_os = "linux")]
     Memory,
+    /// The check device at 1080p, by cores and beside another build of the command
+    #[cfg(target_os = "linux")]
+    Checker(checker::Commands),
     /// The check device's time and memory, by threads and by length of source
     #[cfg(target_os = "linux")]
-    Checker,
+    CheckerGrowth,
     /// The gpu device beside glslang's SPIR-V and the CUDA ports (needs nvcc)
     #[cfg(feature = "gpu")]
     Gpu {
@@ -91,7 +94,9 @@ fn main() -> Result<()> {
         #[cfg(target_os = "linux")]
         Some(Measure::PeakMemory { device }) => footprint::peak_memory(&options, device),
         #[cfg(target_os = "linux")]
-        Some(Measure::Checker) => checker::growth(&options),
+        Some(Measure::Checker(commands)) => checker::speed(&options, &commands),
+        #[cfg(target_os = "linux")]
+        Some(Measure::CheckerGrowth) => checker_growth::growth(&options),
         #[cfg(feature = "gpu")]
         Some(Measure::Gpu { no_cuda }) => gpu::kernels(&options, !no_cuda),
         #[cfg(feature = "gpu")]

@@ -1,86 +1,202 @@
-//! How the time and memory of the `check` device grow with the threads and with the source.
+//! The whole of `groupshared run --device check` at 1080p, by cores and beside another command.
 
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
-use groupshared::{Device, DeviceKind, Shader};
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use super::{Options, probe};
-use crate::contenders::ours::Ours;
-use crate::contenders::{Contender, Loaded};
+use super::Options;
 use crate::table::{figure, line, print_markdown};
-use crate::verify::Verifier;
-use crate::workloads::{Scale, Workload};
 
-const STATEMENTS: u32 = 2000;
-const SOURCE_THREADS: u32 = 1024;
+const SIZE: [usize; 2] = [1920, 1080];
 
-pub fn growth(options: &Options) -> Result<()> {
-    let headings = ["Size", "Time, s", "Growth at ten times the size", "Memory / resources"];
-    let mut lines = vec![line("Kernel", headings.map(String::from))];
-    for workload in options.sets(&["blur", "reduce"])?.concat() {
-        let time = |scale| time_workload(workload, scale);
-        let (Timing { size: threads, seconds }, growth) =
-            time_growth(time, Scale::Check, Scale::CheckTenfold)?;
-        let resources = (workload.job)(Scale::Check).resource_bytes() as f64;
-        let beyond = probe("peak-memory", workload, &["--scale", "check", "check"])?;
-        let figures = [seconds, growth, 1.0 + beyond / resources].map(Some).map(figure);
-        lines.push(line(workload.name, [format!("{threads} threads")].into_iter().chain(figures)));
+#[derive(clap::Args)]
+pub struct Commands {
+    /// The groupshared command [default: the one beside this program]
+    program: Option<PathBuf>,
+    /// Another build of the command, which runs once, on the most cores
+    #[arg(long, value_name = "COMMAND")]
+    against: Option<PathBuf>,
+    /// How many cores to allow [default: 1, 2, 4 and so on up to all]
+    #[arg(long, value_delimiter = ',')]
+    cores: Vec<usize>,
+}
+
+struct Case {
+    entry: &'static str,
+    flags: &'static [&'static str],
+    has_race: bool,
+    /// One channel of a pixel, from 0 to 255.
+    reference: fn([usize; 2], usize) -> f64,
+}
+
+const CASES: [Case; 4] = [
+    Case { entry: "tiled_blur", flags: &[], has_race: false, reference: mean::<9> },
+    Case { entry: "racy_blur", flags: &[], has_race: true, reference: mean::<9> },
+    Case {
+        entry: "sampled_blur",
+        flags: &["--sampler", "Linear=linear,clamp"],
+        has_race: false,
+        reference: mean::<6>,
+    },
+    Case { entry: "divergent_loop", flags: &[], has_race: false, reference: collatz },
+];
+
+fn input([x, y]: [usize; 2], channel: usize) -> u8 {
+    let mixed = ((y * SIZE[0] + x) as u32 * 4 + channel as u32).wrapping_mul(0x9e37_79b9);
+    ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 24) as u8
+}
+
+fn mean<const SIDE: usize>(pixel: [usize; 2], channel: usize) -> f64 {
+    let near = |axis: usize, step: usize| {
+        (pixel[axis] + step).saturating_sub(SIDE / 2).min(SIZE[axis] - 1)
+    };
+    let taps =
+        (0..SIDE * SIDE).map(|tap| input([near(0, tap % SIDE), near(1, tap / SIDE)], channel));
+    taps.map(f64::from).sum::<f64>() / (SIDE * SIDE) as f64
+}
+
+fn collatz(pixel: [usize; 2], _channel: usize) -> f64 {
+    let next = |&n: &u32| (n != 1).then_some(if n % 2 == 1 { 3 * n + 1 } else { n / 2 });
+    std::iter::successors(Some(u32::from(input(pixel, 0)) + 1), next).count() as f64 - 1.0
+}
+
+/// Each byte of a picture, as a pixel and a channel.
+fn place(byte: usize) -> ([usize; 2], usize) {
+    ([byte / 4 % SIZE[0], byte / 4 / SIZE[0]], byte % 4)
+}
+
+pub fn speed(options: &Options, commands: &Commands) -> Result<()> {
+    let beside = std::env::current_exe()?.with_file_name("groupshared");
+    let program = commands.program.as_ref().unwrap_or(&beside);
+    ensure!(program.exists(), "{} is missing: build groupshared-cli first", program.display());
+    let all = std::thread::available_parallelism()?.get();
+    let doubling = (0..).map(|power| 1 << power).take_while(|&cores| cores < all).chain([all]);
+    let cores = if commands.cores.is_empty() { doubling.collect() } else { commands.cores.clone() };
+    ensure!(cores.iter().all(|it| (1..=all).contains(it)), "there are 1 to {all} cores to run on");
+    for name in &options.kernels {
+        let known = CASES.map(|case| case.entry);
+        ensure!(known.contains(&&**name), "no kernel is named {name}; try {}", known.join(", "));
     }
-    let (short, growth) = time_growth(time_source, STATEMENTS, 10 * STATEMENTS)?;
-    let [time, growth] = [short.seconds, growth].map(Some).map(figure);
-    lines.push(line("long source", [format!("{STATEMENTS} lines"), time, growth, String::new()]));
+
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("checker.hlsl"), include_str!("checker.hlsl"))?;
+    let bytes = (0..4 * SIZE[0] * SIZE[1]).map(place).map(|(pixel, channel)| input(pixel, channel));
+    fs::write(folder.path().join("in.npy"), npy(bytes))?;
+
+    let mut headings: Vec<_> = cores.iter().map(|cores| format!("On {cores}, s")).collect();
+    headings.push("Peak memory, MB".into());
+    let others = ["Other command, s", "Its peak memory, MB", "Speed-up"].map(String::from);
+    headings.extend(commands.against.iter().flat_map(|_| others.clone()));
+    let mut lines = vec![line("Kernel, by cores", headings)];
+    let is_chosen = |case: &&Case| {
+        options.kernels.is_empty() || options.kernels.iter().any(|it| it == case.entry)
+    };
+    for case in CASES.iter().filter(is_chosen) {
+        let mut runs = Vec::new();
+        for &cores in &cores {
+            let turns =
+                (0..options.runs.get().min(3)).map(|_| case.run(program, cores, folder.path()));
+            let mut turns = turns.collect::<Result<Vec<_>>>()?;
+            turns.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            runs.push(turns.swap_remove(if options.fastest { 0 } else { turns.len() / 2 }));
+        }
+        let last = &runs[runs.len() - 1];
+        ensure!(
+            runs.iter().all(|it| it.findings == last.findings),
+            "the findings depend on the cores"
+        );
+        let mut figures: Vec<_> =
+            runs.iter().map(|run| run.seconds).chain([last.megabytes]).collect();
+        if let Some(other) = &commands.against {
+            let other = case.run(other, cores[cores.len() - 1], folder.path())?;
+            figures.extend([other.seconds, other.megabytes, other.seconds / last.seconds]);
+        }
+        lines.push(line(case.entry, figures.into_iter().map(Some).map(figure)));
+    }
     print_markdown(&lines);
     Ok(())
 }
 
-struct Timing {
-    /// Threads or lines.
-    size: f64,
+/// A picture of bytes, as NumPy saves it.
+fn npy(bytes: impl Iterator<Item = u8>) -> Vec<u8> {
+    let [width, height] = SIZE;
+    let header =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({height}, {width}, 4)}}");
+    let header = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:<117}\n").as_bytes()].concat();
+    header.into_iter().chain(bytes).collect()
+}
+
+struct Run {
     seconds: f64,
+    megabytes: f64,
+    findings: Value,
 }
 
-/// The mean of the small case, and how much longer ten times its size takes. The small case runs
-/// five times before the large one and five times after, so that drift falls on both alike.
-fn time_growth<T: Copy>(
-    time: impl Fn(T) -> Result<Timing>,
-    small: T,
-    large: T,
-) -> Result<(Timing, f64)> {
-    let turns = (0..11).map(|turn| time(if turn == 5 { large } else { small }));
-    let mut smalls = turns.collect::<Result<Vec<_>>>()?;
-    let large = smalls.remove(5);
-    let (size, seconds) =
-        (smalls[0].size, smalls.iter().map(|run| run.seconds).sum::<f64>() / 10.0);
-    Ok((Timing { size, seconds }, 10.0 * (large.seconds / large.size) / (seconds / size)))
+impl Case {
+    fn run(&self, program: &Path, cores: usize, folder: &Path) -> Result<Run> {
+        let ([width, height], [picture, report]) =
+            (SIZE, ["out.bin", "out.json"].map(|it| folder.join(it)));
+        let flags = format!(
+            "run checker.hlsl -E {} --device check --threads {width},{height} --json --in Input=in.npy \
+             --format Input=R8G8B8A8_UNORM --new Output={width}x{height}:R8G8B8A8_UNORM --out Output=out.bin",
+            self.entry
+        );
+        let mut command = Command::new(program.canonicalize()?);
+        command.args(flags.split(' ')).args(self.flags).current_dir(folder);
+        command.stdout(File::create(&report)?).stderr(File::create(folder.join("errors"))?);
+        let start = Instant::now();
+        let (status, peak) = on_cores(&mut command, cores)?;
+        let seconds = start.elapsed().as_secs_f64();
+
+        let errors = fs::read_to_string(folder.join("errors"))?;
+        ensure!(status == i32::from(self.has_race), "{command:?} ended with {status}:\n{errors}");
+        let findings = serde_json::from_slice::<Value>(&fs::read(report)?)?["findings"].take();
+        let kinds: Vec<_> =
+            findings.as_array().into_iter().flatten().map(|it| &it["kind"]).collect();
+        ensure!(
+            kinds == ["race"][..self.has_race.into()],
+            "{} has the findings {kinds:?}",
+            self.entry
+        );
+        // A race leaves the result open.
+        if !self.has_race {
+            let results = fs::read(&picture).context("the command wrote no result")?;
+            ensure!(results.len() == 4 * width * height, "the result has the wrong size");
+            // The step shares no factor with the size, so it reaches every row, column and channel.
+            for (byte, &result) in results.iter().enumerate().step_by(97) {
+                let (pixel, channel) = place(byte);
+                let error = f64::from(result) - (self.reference)(pixel, channel);
+                ensure!(error.abs() < 0.6, "{} is wrong at {pixel:?}, by {error}", self.entry);
+            }
+            fs::remove_file(picture)?;
+        }
+        Ok(Run { seconds, megabytes: peak / 1e6, findings })
+    }
 }
 
-fn time_workload(workload: &Workload, scale: Scale) -> Result<Timing> {
-    let (check, job) = (Ours::open(DeviceKind::Check)?, (workload.job)(scale));
-    let mut loaded: Box<dyn Loaded> = check.load(workload, &job)?;
-    let seconds = loaded.wall_time()?.as_secs_f64();
-    (job.check)(&Verifier { outputs: &loaded.read()?, budget: 400_000_000 })?;
-    ensure!(check.device.take_findings()?.is_empty(), "{} is not clean", workload.name);
-    let group = check.device.kernel(&workload.shader(), "main")?.program().group_size();
-    Ok(Timing { size: group.into_iter().chain(job.groups).map(f64::from).product(), seconds })
-}
+/// Runs a command on the first of our cores, and gives its exit status and its peak memory in bytes.
+fn on_cores(command: &mut Command, cores: usize) -> Result<(i32, f64)> {
+    const SET_SIZE: usize = size_of::<libc::cpu_set_t>();
+    // SAFETY: the sets and `rusage` are plain integers, each call gets their true size, and every
+    // core's number is within a set. The child inherits the cores of this thread.
+    unsafe {
+        let (mut ours, mut chosen) = (std::mem::zeroed(), std::mem::zeroed());
+        ensure!(libc::sched_getaffinity(0, SET_SIZE, &mut ours) == 0, "cannot list the cores");
+        let numbers = (0..8 * SET_SIZE).filter(|&core| libc::CPU_ISSET(core, &ours));
+        numbers.take(cores).for_each(|core| libc::CPU_SET(core, &mut chosen));
+        ensure!(libc::sched_setaffinity(0, SET_SIZE, &chosen) == 0, "cannot choose the cores");
+        let child = command.spawn();
+        libc::sched_setaffinity(0, SET_SIZE, &ours);
 
-/// Compiles and runs so many lines, each of which reads and writes watched memory.
-fn time_source(lines: u32) -> Result<Timing> {
-    let body: String = (0..lines).map(|i| format!("own[i] = own[i] * 3 + {i};\n")).collect();
-    let source = format!(
-        "RWStructuredBuffer<uint> Out; groupshared uint own[64];
-        [numthreads(64, 1, 1)] void main(uint id : SV_DispatchThreadID, uint i : SV_GroupIndex)
-        {{ own[i] = id; {body} Out[id] = own[i]; }}"
-    );
-    let device = Device::new(DeviceKind::Check)?;
-    let out = device.buffer(&[0u32; SOURCE_THREADS as usize])?;
-    let start = Instant::now();
-    let kernel = device.kernel(&Shader::from_source("long.hlsl", source), "main")?;
-    kernel.bind("Out", &out).dispatch_threads([SOURCE_THREADS, 1, 1])?;
-    let results = out.read()?;
-    let seconds = start.elapsed().as_secs_f64();
-    let reference = |id| (0..lines).fold(id, |own: u32, i| own.wrapping_mul(3).wrapping_add(i));
-    ensure!(results.into_iter().eq((0..SOURCE_THREADS).map(reference)), "the result is wrong");
-    Ok(Timing { size: lines.into(), seconds })
+        let (child, mut status) = (child?.id() as libc::pid_t, 0);
+        let mut usage = std::mem::zeroed::<libc::rusage>();
+        let has_exited =
+            libc::wait4(child, &mut status, 0, &mut usage) == child && libc::WIFEXITED(status);
+        ensure!(has_exited, "{command:?} was killed");
+        Ok((libc::WEXITSTATUS(status), usage.ru_maxrss as f64 * 1024.0))
+    }
 }

@@ -5,6 +5,8 @@ pub mod bytecode;
 pub mod canvas;
 #[cfg(target_os = "linux")]
 pub mod checker;
+#[cfg(target_os = "linux")]
+pub mod checker_growth;
 pub mod compile;
 pub mod cpu;
 #[cfg(target_os = "linux")]
