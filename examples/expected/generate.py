@@ -162,8 +162,8 @@ def bloom() -> None:
         mips.append(tent(mips[-1], tuple(max(side // 2, 1) for side in mips[-1].shape)))
     glow = mips.pop()
     for finer in reversed(mips):
-        glow = 0.4 * finer + 0.6 * tent(glow, finer.shape)
-    for strength in (0.15, 0):
+        glow = 0.25 * finer + 0.75 * tent(glow, finer.shape)
+    for strength in (0.25, 0):
         save(f"bloom-{strength}", to_screen(scene + strength * (glow - scene)))
 
 

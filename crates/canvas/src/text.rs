@@ -66,6 +66,15 @@ impl Font {
         &self.family
     }
 
+    /// The contents of the file that has its regular face, and that face's number in the file, for
+    /// a library that draws text itself. `None` if it cannot be read.
+    pub fn face_data(&self) -> Option<(Vec<u8>, u32)> {
+        let sample = self.shape("0", 16.0);
+        let line = sample.runs().next()?;
+        let font = line.run().font();
+        Some((font.data.data().to_vec(), font.index))
+    }
+
     /// Shapes text with an em of `size` pixels: kerning, ligatures, and right-to-left scripts. A
     /// line feed starts a new line.
     pub fn shape(&self, text: &str, size: f32) -> Text {

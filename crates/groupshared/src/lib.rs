@@ -68,7 +68,7 @@ pub use groupshared_ir::closest_name;
 pub use mips::MipGenerator;
 pub use pass::{Bindable, Constant, CpuCode, Kernel, Null, Pass};
 #[cfg(feature = "present")]
-pub use present::Presenter;
+pub use present::{Look, Overlay, Placement, Presenter};
 pub use resource::{
     Buffer, ConstantBuffer, Sampler, Texture, TextureDesc, TextureKind, TextureRegion,
 };

@@ -1,8 +1,17 @@
 //! `groupshared view`
 
+mod action;
+mod controls;
+mod gui;
+mod inspection;
+mod knobs;
+mod lens;
 mod overlay;
+mod plane;
+mod player;
 mod pointer;
 mod scene;
+mod screen;
 mod viewer;
 mod watch;
 
@@ -81,7 +90,7 @@ impl ApplicationHandler<Change> for App<'_> {
 
     fn user_event(&mut self, _: &ActiveEventLoop, change: Change) {
         if let Some(viewer) = &mut self.viewer {
-            viewer.on_change(&change);
+            viewer.player.on_change(&change);
         }
     }
 

@@ -1,62 +1,66 @@
-//! What the window does.
+//! What the window does with events, and what it shows.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use groupshared::{Device, DeviceKind, Format, Presenter, Texture, TextureDesc};
+use groupshared::{Device, DeviceKind, Format, Look, Overlay, TextureDesc};
+use groupshared_canvas::Font;
 use groupshared_files::Staging;
-use groupshared_files::data::Element;
-use groupshared_jobs::Frame;
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{Key, NamedKey};
 use winit::window::Window;
 
-use super::overlay::{Overlay, Texts};
-use super::pointer::Pointer;
-use super::scene::Scene;
-use super::watch::{Change, Watch};
+use super::action::Action;
+use super::controls::{self, Controls, Floor};
+use super::gui::Gui;
+use super::inspection::{Inspection, Stage};
+use super::knobs::{self, Knob};
+use super::lens::Lens;
+use super::overlay::{Lettering, Texts};
+use super::plane::Plane;
+use super::player::Player;
+use super::screen::Screen;
+use super::watch::Watch;
 use crate::args;
 use crate::commands::open_device;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::terminal::{self, say};
 
-/// Long enough for an editor to finish writing a file that it has just emptied.
-const SETTLE_TIME: Duration = Duration::from_millis(4);
+/// Doublings of a texel's size for one notch of the wheel.
+const ZOOM_STEP: f64 = 0.5;
 
-/// How often the frame time on show changes, so that it can be read.
-const READOUT_PERIOD: Duration = Duration::from_millis(250);
+/// A press that moves less than so many logical pixels is a click.
+const CLICK_SLACK: f64 = 4.0;
 
 pub struct Viewer<'a> {
     flags: &'a args::View,
     pub is_closed: bool,
-    device: Device,
-    /// The last that loaded and ran.
-    scene: Option<Scene>,
-    /// Why the picture is not that of the files as they are now.
-    error: Option<String>,
-    /// What the terminal has been told since the last change to a file.
-    reported: HashSet<String>,
-    watch: Watch,
-    reload_at: Option<Instant>,
+    pub player: Player<'a>,
+    inspection: Inspection,
     screen: Option<Screen>,
-    overlay: Option<Overlay>,
-    shows_status: bool,
-    pointer: Pointer,
-    /// The next one to run.
-    frame: Frame,
-    is_paused: bool,
-    is_stepping: bool,
-    last_frame: Instant,
-    readout: (Instant, Duration),
+    /// These two need a font.
+    lettering: Option<Lettering>,
+    gui: Option<Gui>,
+    /// From the last pass of the widgets, if any are shown.
+    floor: Option<Floor>,
+    shows_overlay: bool,
+    shows_controls: bool,
+    /// Whether a constant has changed since the terminal last heard of them.
+    is_printing_due: bool,
+    /// In pixels of the window.
+    cursor: Option<[f64; 2]>,
+    is_control_held: bool,
+    /// Who has the mouse until its button comes up.
+    grab: Option<(MouseButton, Grab)>,
     window: Arc<Window>,
 }
 
-/// A presenter with its device, which for `check` is `cpu`: the interpreter would take seconds.
-struct Screen {
-    presenter: Presenter,
-    device: Device,
+#[derive(Clone, Copy, PartialEq)]
+enum Grab {
+    Widgets,
+    Shader,
+    /// With the distance that it has moved.
+    Lens(f64),
 }
 
 impl<'a> Viewer<'a> {
@@ -66,28 +70,33 @@ impl<'a> Viewer<'a> {
         device: Device,
         watch: Watch,
     ) -> Result<Self> {
-        let overlay = Overlay::new().map_err(|error| {
-            terminal::warn(format_args!("the window shows no text: {}", error.message()))
+        let font = Font::system("monospace").or_else(|_| Font::system("sans-serif"));
+        let font = font.inspect_err(|error| {
+            terminal::warn(format_args!("the window shows no text or controls: {error}"));
         });
-        let now = Instant::now();
+        let gui = font.as_ref().ok().and_then(Gui::new);
+        match (&gui, &font) {
+            (Some(gui), _) => controls::set_style(gui.context()),
+            (None, Ok(font)) => {
+                terminal::warn(format_args!("the controls cannot use the font {}", font.family()));
+            }
+            (None, Err(_)) => {}
+        }
         Ok(Self {
             flags,
             is_closed: false,
             screen: Some(Screen::new(&device, &window)?),
-            device,
-            scene: None,
-            error: None,
-            reported: HashSet::new(),
-            watch,
-            reload_at: Some(now),
-            overlay: overlay.ok(),
-            shows_status: true,
-            pointer: Pointer::default(),
-            frame: Frame::default(),
-            is_paused: false,
-            is_stepping: false,
-            last_frame: now,
-            readout: (now, Duration::ZERO),
+            player: Player::new(flags, device, watch),
+            inspection: Inspection::default(),
+            lettering: font.ok().map(Lettering::new),
+            gui,
+            floor: None,
+            shows_overlay: true,
+            shows_controls: flags.controls,
+            is_printing_due: false,
+            cursor: None,
+            is_control_held: false,
+            grab: None,
             window,
         })
     }
@@ -98,7 +107,7 @@ impl<'a> Viewer<'a> {
             self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
         let period =
             Duration::from_secs(1000) / rate.filter(|&rate| rate >= 20_000).unwrap_or(60_000);
-        let next = self.reload_at.or(self.is_running().then_some(self.last_frame + period))?;
+        let next = self.player.due(period)?;
         if next > Instant::now() {
             return Some(next);
         }
@@ -106,98 +115,182 @@ impl<'a> Viewer<'a> {
         None
     }
 
-    fn is_running(&self) -> bool {
-        self.error.is_none() && (!self.is_paused || self.is_stepping)
-    }
-
-    pub fn on_change(&mut self, change: &Change) {
-        if self.watch.concerns(change) {
-            self.reported.clear();
-            self.reload_at = Some(Instant::now() + SETTLE_TIME);
-        } else if change.is_new_file && self.error.is_some() {
-            // It may be the include that was missing.
-            self.reload_at = Some(Instant::now() + SETTLE_TIME);
-        }
-    }
-
     pub fn on_event(&mut self, event: WindowEvent) -> Result<()> {
-        let picture = self.scene.as_ref().and_then(|scene| Some(scene.picture().ok()?.clone()));
-        let size =
-            picture.as_ref().map_or([1.0; 2], |texture| [0, 1].map(|i| texture.size()[i].into()));
-        match event {
+        match &event {
             WindowEvent::RedrawRequested => return self.redraw(),
             WindowEvent::CloseRequested => self.is_closed = true,
-            WindowEvent::Resized(window) => {
-                let is_stale =
-                    |scene: &Scene| scene.follows_window && size != <[f64; 2]>::from(window);
-                if window.width > 0
-                    && window.height > 0
-                    && self.scene.as_ref().is_some_and(is_stale)
-                {
-                    self.reload_at = Some(Instant::now());
+            WindowEvent::Resized(size) => {
+                let size: [u32; 2] = (*size).into();
+                let is_stale = self.player.scene.as_ref().is_some_and(|it| it.is_stale_at(size));
+                if is_stale && !size.contains(&0) {
+                    self.player.reload_soon();
                 }
             }
             WindowEvent::CursorMoved { position, .. } => {
-                if let Some((screen, picture)) = self.screen.as_ref().zip(picture) {
-                    self.pointer
-                        .move_to(screen.presenter.texel_at(&picture, position.into()), size);
-                }
+                self.tell_widgets(&event);
+                self.on_move((*position).into());
             }
-            WindowEvent::MouseInput {
-                state,
-                button: button @ (MouseButton::Left | MouseButton::Right),
-                ..
-            } => {
-                self.pointer.buttons[usize::from(button == MouseButton::Right)] =
-                    state.is_pressed();
+            WindowEvent::CursorLeft { .. } if self.grab.is_none() => {
+                self.tell_widgets(&event);
+                self.cursor = None;
             }
-            WindowEvent::MouseWheel { delta, .. } => match delta {
-                MouseScrollDelta::LineDelta(_, lines) => self.pointer.zoom(lines.into(), size),
-                MouseScrollDelta::PixelDelta(pixels) => self.pointer.zoom(pixels.y / 40.0, size),
-            },
+            WindowEvent::ModifiersChanged(keys) => {
+                self.tell_widgets(&event);
+                self.is_control_held = keys.state().control_key() || keys.state().super_key();
+            }
+            WindowEvent::MouseInput { state, button, .. } => {
+                self.on_button(*button, state.is_pressed(), &event)?;
+            }
+            WindowEvent::MouseWheel { delta, .. } => self.on_wheel(*delta, &event),
+            WindowEvent::KeyboardInput { is_synthetic: false, .. } if self.is_typing() => {
+                self.ask_widgets(&event)?;
+            }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { logical_key, state: ElementState::Pressed, .. },
                 is_synthetic: false,
                 ..
-            } => self.on_key(&logical_key)?,
+            } => Action::of_key(logical_key).map_or(Ok(()), |action| self.act(action))?,
             _ => return Ok(()),
         }
-        if !self.is_running() {
+        if !self.player.is_running() {
             self.window.request_redraw();
         }
         Ok(())
     }
 
-    fn on_key(&mut self, key: &Key) -> Result<()> {
-        match key {
-            Key::Named(NamedKey::Escape) => self.is_closed = true,
-            Key::Named(NamedKey::Tab) => self.shows_status ^= true,
-            Key::Named(NamedKey::Space) => {
-                self.is_paused ^= true;
-                self.last_frame = Instant::now();
+    fn is_typing(&self) -> bool {
+        self.floor.is_some()
+            && self.gui.as_ref().is_some_and(|it| it.context().wants_keyboard_input())
+    }
+
+    fn tell_widgets(&mut self, event: &WindowEvent) {
+        self.gui.iter_mut().for_each(|gui| gui.hear(event, &self.window));
+    }
+
+    /// Gives a button or a key a pass of its own. Were it to wait for a slow frame, a whole drag
+    /// could fall between two passes, or keys that are meant for a field go to the window.
+    fn ask_widgets(&mut self, event: &WindowEvent) -> Result<()> {
+        self.run_widgets()?;
+        self.tell_widgets(event);
+        self.run_widgets()
+    }
+
+    /// Who would get the mouse now. Open controls turn it to the picture, and Ctrl does the opposite.
+    fn mouse_owner(&self) -> Grab {
+        match self.grab {
+            Some((_, grab)) => grab,
+            None if self.stage().pointer.is_none() && self.cursor.is_some() => Grab::Widgets,
+            None if (self.shows_controls && self.shows_overlay) != self.is_control_held => {
+                Grab::Lens(0.0)
             }
-            Key::Named(NamedKey::ArrowRight) => (self.is_paused, self.is_stepping) = (true, true),
-            Key::Character(letter) => match letter.to_lowercase().as_str() {
-                "r" => {
-                    (self.frame, self.pointer.camera) = Default::default();
-                    self.reload_at = Some(Instant::now());
-                }
-                "s" => self.save_picture().unwrap_or_else(|error| terminal::report(&error)),
-                "d" => self.switch_device()?,
-                _ => {}
-            },
+            None => Grab::Shader,
+        }
+    }
+
+    fn on_move(&mut self, to: [f64; 2]) {
+        let (from, stage) = (self.cursor.replace(to).unwrap_or(to), self.stage());
+        let Some((scene, plane)) = self.player.scene.as_ref().zip(self.plane()) else { return };
+        if let Some((_, Grab::Lens(distance))) = &mut self.grab {
+            let step = [to[0] - from[0], to[1] - from[1]];
+            *distance += step[0].hypot(step[1]) / stage.scale;
+            if *distance >= CLICK_SLACK {
+                self.inspection.lens.drag(step, stage.framing(&plane));
+            }
+        } else if self.mouse_owner() != Grab::Widgets {
+            // The shader counts in the texels of `iResolution`, whichever texture is on show.
+            let (texel, size) =
+                (self.inspection.placement(&plane, stage).texel_at(to), scene.size());
+            let position = [0, 1].map(|i| texel[i] * (size[i] / f64::from(plane.size()[i])));
+            self.player.pointer.move_to(position, size);
+        }
+    }
+
+    fn on_button(&mut self, button: MouseButton, is_down: bool, event: &WindowEvent) -> Result<()> {
+        // An earlier event may have opened or closed something.
+        self.run_widgets()?;
+        let owner = match self.mouse_owner() {
+            Grab::Shader if button == MouseButton::Middle && self.grab.is_none() => Grab::Lens(0.0),
+            owner => owner,
+        };
+        match self.grab {
+            None if is_down => self.grab = Some((button, owner)),
+            Some((first, _)) if first == button && !is_down => self.grab = None,
             _ => {}
+        }
+        if let Some(index) =
+            [MouseButton::Left, MouseButton::Right].iter().position(|it| *it == button)
+        {
+            self.player.pointer.buttons[index] = is_down && owner == Grab::Shader;
+        }
+        // A click on the picture also ends the typing in a field.
+        self.ask_widgets(event)?;
+        Ok(())
+    }
+
+    fn on_wheel(&mut self, delta: MouseScrollDelta, event: &WindowEvent) {
+        let notches = match delta {
+            MouseScrollDelta::LineDelta(_, lines) => lines.into(),
+            MouseScrollDelta::PixelDelta(pixels) => pixels.y / 40.0,
+        };
+        match (self.mouse_owner(), self.player.scene.as_ref().zip(self.plane())) {
+            (Grab::Widgets, _) => self.tell_widgets(event),
+            (Grab::Shader, Some((scene, _))) => self.player.pointer.zoom(notches, scene.size()),
+            (Grab::Lens(_), Some((_, plane))) => {
+                let (framing, lens) = (self.stage().framing(&plane), &mut self.inspection.lens);
+                let size = lens.texel_size(framing) * (notches * ZOOM_STEP).exp2();
+                lens.set_texel_size(size, self.cursor.unwrap_or(framing.middle()), framing);
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        let stage = self.stage();
+        match action {
+            Action::Quit => self.is_closed = true,
+            Action::Pause => self.player.toggle_pause(),
+            Action::Step => self.player.step(),
+            Action::Restart => self.player.restart(),
+            Action::Save => self.save_picture().unwrap_or_else(|error| terminal::report(&error)),
+            Action::SwitchDevice => self.switch_device()?,
+            Action::ToggleOverlay => self.shows_overlay ^= true,
+            Action::ToggleControls => {
+                self.shows_controls = !(self.shows_controls && self.shows_overlay);
+                self.shows_overlay = true;
+            }
+            Action::Tune(position) => {
+                self.player.tune(position);
+                self.is_printing_due = true;
+            }
+            Action::PrintConstants => self.print_constants(),
+            Action::Inspect(request) => {
+                if let Some(scene) = &self.player.scene {
+                    let outcome = self.inspection.apply(request, scene, stage);
+                    outcome.unwrap_or_else(|error| terminal::report(&error));
+                }
+            }
         }
         Ok(())
     }
 
+    fn print_constants(&mut self) {
+        let all = &self.player.knobs;
+        let is_any_turned = all.iter().any(Knob::is_turned);
+        let chosen = all.iter().filter(|knob| knob.is_turned() || !is_any_turned);
+        match groupshared_files::extension(&self.flags.job.file).as_str() {
+            _ if all.is_empty() => {}
+            "toml" => say!("{}\n", knobs::as_toml(chosen)),
+            _ => say!("{}", knobs::as_flags(chosen)),
+        }
+    }
+
     fn save_picture(&self) -> Result<()> {
-        let Some(scene) = &self.scene else { return Ok(()) };
+        let Some(plane) = self.plane() else { return Ok(()) };
         let stem = self.flags.job.file.file_stem().unwrap_or_default().to_string_lossy();
         let mut paths = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.png")));
         let path = paths.find(|path| !path.exists()).expect("some number is free");
         let mut staging = Staging::default();
-        staging.save(&path, scene.session.read(&scene.shown)?)?;
+        staging.save(&path, plane.contents()?)?;
         staging.commit()?;
         say!("saved {}", path.display());
         Ok(())
@@ -205,162 +298,113 @@ impl<'a> Viewer<'a> {
 
     /// Between `gpu` and `cpu`. If the other cannot be had, this one stays.
     fn switch_device(&mut self) -> Result<()> {
-        let other =
-            if self.device.kind() == DeviceKind::Cpu { DeviceKind::Gpu } else { DeviceKind::Cpu };
+        let is_on_cpu = self.player.device.kind() == DeviceKind::Cpu;
         let switched = self.flags.job.job().and_then(|mut job| {
-            job.device = Some(other);
+            job.device = Some(if is_on_cpu { DeviceKind::Gpu } else { DeviceKind::Cpu });
             let device = open_device(&job, &self.flags.job, &[])?;
             self.screen = None;
             Ok((Screen::new(&device, &self.window)?, device))
         });
         match switched {
             Ok((screen, device)) => {
-                (self.screen, self.device, self.reload_at) =
-                    (Some(screen), device, Some(Instant::now()));
+                (self.screen, self.player.device) = (Some(screen), device);
+                self.player.reload_soon();
             }
             Err(error) => terminal::report(&error),
         }
         if self.screen.is_none() {
-            self.screen = Some(Screen::new(&self.device, &self.window)?);
+            self.screen = Some(Screen::new(&self.player.device, &self.window)?);
+        }
+        Ok(())
+    }
+
+    fn plane(&self) -> Option<Plane> {
+        Plane::of(self.player.scene.as_ref()?, &self.inspection.choice).ok()
+    }
+
+    fn stage(&self) -> Stage {
+        let (window, scale): ([u32; 2], _) =
+            (self.window.inner_size().into(), self.window.scale_factor());
+        let Some(Floor { free, button }) = self.floor else {
+            return Stage { area: window, scale, pointer: self.cursor };
+        };
+        let side =
+            |i: usize| ((f64::from(free.max[i]) * scale).round() as u32).min(window[i]).max(1);
+        let area = [0, 1].map(side);
+        let is_free = |&[x, y]: &[f64; 2]| {
+            let point = egui::pos2((x / scale) as f32, (y / scale) as f32);
+            x < area[0].into() && y < area[1].into() && !button.contains(point)
+        };
+        Stage { area, scale, pointer: self.cursor.filter(is_free) }
+    }
+
+    fn run_widgets(&mut self) -> Result<()> {
+        let (stage, plane) = (self.stage(), self.plane());
+        let Some(gui) = &mut self.gui else { return Ok(()) };
+        let mut controls = Controls {
+            is_open: self.shows_controls,
+            is_paused: self.player.is_paused,
+            scene: self.player.scene.as_ref().zip(plane),
+            stage,
+            inspection: &mut self.inspection,
+            knobs: &mut self.player.knobs,
+            actions: Vec::new(),
+        };
+        gui.pass(&self.window, &mut |context| {
+            self.floor = self.shows_overlay.then(|| controls.show(context));
+        });
+        let actions = controls.actions;
+        gui.is_unsettled |= !actions.is_empty();
+        actions.into_iter().try_for_each(|action| self.act(action))?;
+        let is_done = self.grab.is_none() && std::mem::take(&mut self.is_printing_due);
+        if is_done && self.player.knobs.iter().any(Knob::is_turned) {
+            self.print_constants();
         }
         Ok(())
     }
 
     fn redraw(&mut self) -> Result<()> {
-        let outcome = match self.reload_at {
-            Some(time) if time > Instant::now() => Ok(()),
-            Some(_) => self.reload(),
-            None if self.is_running() => self.scene.take().map_or(Ok(()), |mut scene| {
-                let outcome = self.run_frame(&mut scene);
-                self.scene = Some(scene);
-                outcome
-            }),
-            None => Ok(()),
-        };
-        if let Err(error) = outcome {
-            self.report(error.to_string());
-            self.error = Some(error.to_string());
+        // Before the frame, so that it has what a slider has just done.
+        self.run_widgets()?;
+        let has_reloaded = self.player.play(self.window.inner_size().into());
+        if has_reloaded {
+            self.run_widgets()?;
         }
-        self.show()
-    }
-
-    /// The old scene stays until the new one has run a frame.
-    fn reload(&mut self) -> Result<()> {
-        self.reload_at = None;
-        let mut files = Vec::new();
-        let scene =
-            Scene::load(self.flags, &self.device, self.window.inner_size().into(), &mut files);
-        self.watch.add(&files);
-        let mut scene = scene?;
-        scene.warnings.drain(..).for_each(|warning| self.report(warning));
-        (self.frame.number, self.frame.still, self.last_frame) = (0, 0, Instant::now());
-        self.readout.1 = Duration::ZERO;
-        self.run_frame(&mut scene)?;
-        (self.scene, self.error) = (Some(scene), None);
+        self.show()?;
+        let is_unsettled = self.gui.as_ref().is_some_and(|gui| gui.is_unsettled);
+        if is_unsettled && !self.player.is_running() {
+            self.window.request_redraw();
+        }
         Ok(())
     }
 
-    fn run_frame(&mut self, scene: &mut Scene) -> Result<()> {
-        let (start, frame) = (Instant::now(), &mut self.frame);
-        let elapsed = (start - std::mem::replace(&mut self.last_frame, start)).as_secs_f64();
-        let is_first = frame.number == 0;
-        frame.time_delta = if self.is_paused || is_first { Frame::TIME_STEP } else { elapsed };
-        frame.time += if is_first { 0.0 } else { frame.time_delta };
-        frame.mouse = self.pointer.mouse();
-        if std::mem::replace(&mut frame.camera, self.pointer.camera) != self.pointer.camera {
-            frame.still = 0;
-        }
-        self.is_stepping = false;
-        let compiling = self.device.compile_time();
-        scene.session.run_frame(frame, &|_| {})?;
-        self.device.wait()?;
-        (frame.number, frame.still) = (frame.number.wrapping_add(1), frame.still.wrapping_add(1));
-        if self.readout.1.is_zero() || start - self.readout.0 > READOUT_PERIOD {
-            self.readout =
-                (start, start.elapsed().saturating_sub(self.device.compile_time() - compiling));
-        }
-        crate::commands::take_printed(&self.device).iter().for_each(|line| say!("{line}"));
-        let (mut errors, mut findings) = (Vec::new(), self.device.take_findings()?);
-        scene.session.job().allowed.sift(&mut findings)?;
-        for finding in findings {
-            match finding.diagnostic.severity() {
-                groupshared::Severity::Error => errors.push(finding.to_string()),
-                // Its count changes from frame to frame.
-                _ if !self.reported.insert(finding.diagnostic.message().into()) => {}
-                _ => terminal::report(&finding),
-            }
-        }
-        if errors.is_empty() { Ok(()) } else { Err(Error::Rendered(errors.join("\n\n"))) }
-    }
-
-    fn report(&mut self, text: String) {
-        if !self.reported.contains(&text) {
-            terminal::report(&text);
-            self.reported.insert(text);
-        }
-    }
-
     fn show(&mut self) -> Result<()> {
-        let (window, scale) = (self.window.inner_size().into(), self.window.scale_factor());
-        let texts = Texts {
-            status: self.shows_status.then(|| self.status()),
-            error: self.error.clone(),
-            window,
-            scale,
-        };
-        let Some(Screen { presenter, device }) = &mut self.screen else { return Ok(()) };
-        let picture = match self.scene.as_ref().and_then(|scene| scene.picture().ok()) {
-            Some(texture) if texture.device() == device => texture.clone(),
-            Some(texture) => copy_to(device, texture)?,
-            None => device.texture(&TextureDesc::d2(1, 1, Format::Rgba8Unorm))?,
-        };
-        let overlay = match &mut self.overlay {
-            Some(overlay) => overlay.update(device, texts)?,
-            None => None,
-        };
-        presenter.resize(window);
-        Ok(presenter.present(&picture, overlay)?)
-    }
-
-    fn status(&self) -> String {
-        let mut text =
-            format!("{}\n{:.2} ms", self.device.info(), self.readout.1.as_secs_f64() * 1e3);
-        if self.is_paused {
-            text += &format!(", paused after frame {}", self.frame.number.wrapping_sub(1));
+        let (stage, plane, inspection) = (self.stage(), self.plane(), &self.inspection);
+        let is_close =
+            self.shows_overlay && (self.shows_controls || inspection.lens != Lens::default());
+        let mut texts = Texts { error: self.player.error.clone(), ..Texts::on(stage) };
+        if self.shows_overlay {
+            let lines = plane.iter().flat_map(|plane| inspection.describe(plane, stage));
+            texts.status = Some(lines.fold(self.player.describe(), |all, line| all + "\n" + &line));
         }
-        text.extend(self.texel_under_pointer());
-        text
-    }
-
-    fn texel_under_pointer(&self) -> Option<String> {
-        let texture = self.scene.as_ref()?.picture().ok()?;
-        let position = self.pointer.position.filter(|at| at.iter().all(|&axis| axis >= 0.0))?;
-        let [x, y] = position.map(|axis| axis as u32);
-        let texel = texture.region([x, y, 0], [1; 3]).ok()?.read().ok()?;
-        let channels: Vec<_> = Element::texel(texture.format())
-            .components
-            .iter()
-            .map(|component| component.display(&texel))
-            .collect();
-        Some(format!("\n({x}, {y}) = {}", channels.join(", ")))
-    }
-}
-
-impl Screen {
-    fn new(device: &Device, window: &Arc<Window>) -> Result<Self> {
-        let device = match device.kind() {
-            DeviceKind::Check => Device::new(DeviceKind::Cpu).unwrap_or_else(|_| device.clone()),
-            _ => device.clone(),
+        if let Some(plane) = plane.as_ref().filter(|_| is_close) {
+            // A device that has failed has said so already.
+            texts.cells = inspection.cells(plane, stage).unwrap_or_default();
+        }
+        let Some(Screen { presenter, device }) = &mut self.screen else { return Ok(()) };
+        let (picture, look) = match &plane {
+            Some(plane) => (plane.on(device)?, inspection.look_at(plane, stage, is_close)),
+            None => (device.texture(&TextureDesc::d2(1, 1, Format::Rgba8Unorm))?, Look::default()),
         };
-        Ok(Self {
-            presenter: Presenter::new(&device, window.clone(), window.inner_size().into())?,
-            device,
-        })
+        let (window, mut overlays) = (self.window.inner_size().into(), Vec::new());
+        if let Some(lettering) = &mut self.lettering {
+            let texture = lettering.update(device, texts)?;
+            overlays.extend(texture.map(|texture| Overlay { texture, origin: [0, 0] }));
+        }
+        if let Some(gui) = &mut self.gui {
+            overlays.extend(gui.overlay(device, window)?);
+        }
+        presenter.resize(window);
+        Ok(presenter.present_with(&picture, &look, &overlays)?)
     }
-}
-
-fn copy_to(device: &Device, texture: &Texture) -> Result<Texture> {
-    let copy = device.empty_like(texture)?;
-    copy.write(&texture.read::<u8>()?)?;
-    Ok(copy)
 }

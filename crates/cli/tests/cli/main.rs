@@ -3,6 +3,8 @@
 mod arrays;
 mod blessing;
 mod bytecode;
+#[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
+mod controls;
 mod data;
 mod formats;
 mod inspect;

@@ -28,7 +28,8 @@ pub struct Display {
 
 impl Display {
     pub fn start() -> std::io::Result<Self> {
-        let arguments = ["-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp"];
+        // `-r`: a key that a slow test holds for long must not repeat.
+        let arguments = "-displayfd 1 -screen 0 1024x768x24 -nolisten tcp -r".split(' ');
         let mut server = Command::new("Xvfb");
         let mut server =
             Process(server.args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
@@ -52,13 +53,40 @@ impl Display {
 
     /// Red, green and blue of a pixel of the screen.
     pub fn pixel(&self, x: i16, y: i16) -> [u8; 3] {
-        let image = self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, 1, 1, !0);
+        self.pixels([x, y], [1, 1])[0]
+    }
+
+    /// A box of them, row by row.
+    pub fn pixels(&self, [x, y]: [i16; 2], [width, height]: [u16; 2]) -> Vec<[u8; 3]> {
+        let image =
+            self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, height, !0);
         let data = image.unwrap().reply().unwrap().data;
-        [data[2], data[1], data[0]]
+        data.chunks(4).map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect()
+    }
+
+    pub fn point_at(&self, position: [i16; 2]) {
+        self.fake(xproto::MOTION_NOTIFY_EVENT, 0, position);
+    }
+
+    /// Holds a button down on the way from the first position to the last. The left one is 1, and
+    /// 4 and 5 are the wheel.
+    pub fn drag(&self, button: u8, way: &[[i16; 2]]) {
+        self.point_at(way[0]);
+        self.fake(xproto::BUTTON_PRESS_EVENT, button, [0; 2]);
+        way[1..].iter().for_each(|&position| self.point_at(position));
+        self.fake(xproto::BUTTON_RELEASE_EVENT, button, [0; 2]);
+    }
+
+    pub fn click(&self, position: [i16; 2]) {
+        self.drag(1, &[position]);
     }
 
     /// Presses and releases the key with this X keysym.
     pub fn press(&self, keysym: u32) {
+        self.holding(keysym, || {});
+    }
+
+    pub fn holding(&self, keysym: u32, meanwhile: impl FnOnce()) {
         let (connection, setup) = (&self.connection, self.connection.setup());
         let mapping = connection
             .get_keyboard_mapping(setup.min_keycode, setup.max_keycode - setup.min_keycode);
@@ -66,13 +94,14 @@ impl Display {
         let mut keys = mapping.keysyms.chunks(mapping.keysyms_per_keycode.into());
         let code = setup.min_keycode + keys.position(|symbols| symbols[0] == keysym).unwrap() as u8;
         connection.set_input_focus(InputFocus::PARENT, self.window(), x11rb::CURRENT_TIME).unwrap();
-        for event in [xproto::KEY_PRESS_EVENT, xproto::KEY_RELEASE_EVENT] {
-            connection
-                .xtest_fake_input(event, code, 0, self.root, 0, 0, 0)
-                .unwrap()
-                .check()
-                .unwrap();
-        }
+        self.fake(xproto::KEY_PRESS_EVENT, code, [0; 2]);
+        meanwhile();
+        self.fake(xproto::KEY_RELEASE_EVENT, code, [0; 2]);
+    }
+
+    fn fake(&self, event: u8, detail: u8, [x, y]: [i16; 2]) {
+        let request = self.connection.xtest_fake_input(event, detail, 0, self.root, x, y, 0);
+        request.unwrap().check().unwrap();
     }
 }
 

@@ -1,11 +1,16 @@
 //! Showing textures in a window.
 
+mod look;
+
 use std::fmt;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
+pub use look::{Look, Overlay, Placement};
+
+use crate::error::ensure;
 use crate::{
     Buffer, Device, Encoding, Error, Format, Kernel, Null, Result, Shader, SharedTexture, Texture,
 };
@@ -73,8 +78,22 @@ impl Presenter {
     /// integers. One channel is grey, and alpha is ignored. The `overlay` lies over the window's
     /// top left corner, pixel for pixel. A window that is hidden or has no area is left alone.
     pub fn present(&mut self, texture: &Texture, overlay: Option<&SharedTexture>) -> Result<()> {
+        let overlay = overlay.map(|texture| Overlay { texture, origin: [0, 0] });
+        self.present_with(texture, &Look::default(), overlay.as_slice())
+    }
+
+    /// [Presents](Self::present) a texture in another way, under at most two overlays. The last is
+    /// on top.
+    pub fn present_with(
+        &mut self,
+        texture: &Texture,
+        look: &Look,
+        overlays: &[Overlay<'_>],
+    ) -> Result<()> {
+        ensure!(overlays.len() <= 2, "a window has two overlays at most, not {}", overlays.len());
+        ensure!(look.channel.is_none_or(|channel| channel < 4), "the channels are 0 to 3");
         let [Some(width), Some(height)] = self.size.map(NonZeroU32::new) else { return Ok(()) };
-        let pitch = self.compose(texture, overlay)?;
+        let pitch = self.compose(texture, look, overlays)?;
         match &mut self.surface {
             Surface::Software(surface) => {
                 let pixels = self.pixels.read()?;
@@ -100,22 +119,16 @@ impl Presenter {
 
     /// Where a position in the window lies in a presented `texture`, in texels. It may be outside.
     pub fn texel_at(&self, texture: &Texture, position: [f64; 2]) -> [f64; 2] {
-        let (origin, texels_per_pixel) = self.placement(texture);
-        [0, 1].map(|axis| (position[axis] - origin[axis]) * texels_per_pixel)
+        self.placement(texture).texel_at(position)
     }
 
-    /// The picture's top left corner in the window, and the texels in one pixel.
-    fn placement(&self, texture: &Texture) -> ([f64; 2], f64) {
-        let (window, picture) =
-            (self.size.map(|side| f64::from(side.max(1))), texture.size().map(f64::from));
-        let texels_per_pixel = (picture[0] / window[0]).max(picture[1] / window[1]);
-        let margin =
-            |axis: usize| ((window[axis] - picture[axis] / texels_per_pixel) / 2.0).round();
-        ([0, 1].map(margin), texels_per_pixel)
+    fn placement(&self, texture: &Texture) -> Placement {
+        let [width, height, _] = texture.size();
+        Placement::fit([width, height], self.size)
     }
 
     /// Queues the window's pixels into `self.pixels`, and returns the bytes in a row of them.
-    fn compose(&mut self, texture: &Texture, overlay: Option<&SharedTexture>) -> Result<u32> {
+    fn compose(&mut self, texture: &Texture, look: &Look, overlays: &[Overlay<'_>]) -> Result<u32> {
         let [width, height] = self.size;
         let words = u64::from(width).next_multiple_of(u64::from(ROW_ALIGNMENT / 4));
         let length = usize::try_from(words * u64::from(height)).unwrap_or(usize::MAX);
@@ -126,7 +139,7 @@ impl Presenter {
         let (index, texel, scale) = match format.encoding() {
             Encoding::Uint => (1, "uint4", 1.0 / 255.0),
             Encoding::Sint => (2, "int4", 1.0 / 255.0),
-            _ => (0, "float4", 1.0),
+            _ => (0, "float4", 1.0_f64),
         };
         let kernel = match &mut self.kernels[index] {
             Some(kernel) => kernel,
@@ -137,20 +150,40 @@ impl Presenter {
         }
         .clone();
         let stored = format.name().strip_suffix("_SRGB").and_then(Format::from_name);
-        let (origin, texels_per_pixel) = self.placement(texture);
-        let pass = match overlay {
-            Some(overlay) => kernel.bind("Overlay", overlay),
-            None => kernel.bind("Overlay", Null),
-        };
+        let placement = look.placement.unwrap_or_else(|| self.placement(texture));
+        let mut pass = kernel.pass();
+        for (index, name) in ["Under", "Over"].into_iter().enumerate() {
+            let (bound, rect) = match overlays.get(index) {
+                Some(&Overlay { texture, origin: [x, y] }) => {
+                    let [width, height] = texture.size();
+                    (pass.bind(name, texture), [x, y, width, height])
+                }
+                None => (pass.bind(name, Null), [0; 4]),
+            };
+            pass = bound.set(&format!("overlays[{index}]"), rect);
+        }
+        let lone_channel = look.channel.or((format.channel_bits()[1] == 0).then_some(0));
+        // A channel that the format lacks stays dark.
+        let is_shown =
+            |channel: usize| lone_channel.is_some() || format.channel_bits()[channel] != 0;
+        let black = |channel| if is_shown(channel) { look.black as f32 } else { 0.0 };
+        let [width_in_texels, height_in_texels, _] = texture.size();
         let pitch = 4 * words as u32;
         pass.bind("Picture", &texture.with_format(stored.unwrap_or(format))?)
             .bind("Pixels", &self.pixels)
             .set("windowSize", self.size)
             .set("rowPitch", pitch)
-            .set("origin", origin)
-            .set("texelsPerPixel", texels_per_pixel)
-            .set("scale", scale)
-            .set("isGrey", format.channel_bits()[1] == 0)
+            .set("pictureSize", [width_in_texels, height_in_texels])
+            .set("origin", placement.origin)
+            .set("texelsPerPixel", placement.texels_per_pixel)
+            .set("black", [0, 1, 2].map(black))
+            .set("scale", (scale * look.exposure.exp2()) as f32)
+            .set("channel", lone_channel.map_or(-1, i32::from))
+            .set("encodesSrgb", look.encodes_srgb)
+            .set("marksNonFinite", look.marks_non_finite && index == 0)
+            .set("hasGrid", look.has_grid)
+            .set("outlined", look.outlined.unwrap_or([u32::MAX; 2]))
+            .set("backdrop", look.backdrop as f32)
             .set("isRedFirst", self.surface.is_red_first())
             .dispatch_threads([width, height, 1])?;
         Ok(pitch)

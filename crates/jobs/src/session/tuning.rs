@@ -8,7 +8,7 @@ use groupshared::reflect::{Layout, ResourceKind, Scalar, Shape};
 use groupshared_files::data::{Element, Extent};
 
 use super::variables::{constant_heads, head};
-use super::wiring::constants_of;
+use super::wiring::{Wires, constants_of};
 use super::{Session, dispatch_count};
 use crate::job::{Constant, Formula, Job, Name, Pass, is_within};
 
@@ -25,8 +25,10 @@ pub struct Tunable {
     pub scalar: Option<Scalar>,
     /// Its scalars, as they are now.
     pub values: Vec<Number>,
-    /// Whether resources or the setup depend on it, so that a change needs a new session.
+    /// Whether a change needs a new session: it sizes a resource, or only the setup sees it.
     pub needs_restart: bool,
+    /// Whether the setup may see it, and so what a new session starts with.
+    pub reaches_setup: bool,
 }
 
 impl Session {
@@ -39,15 +41,37 @@ impl Session {
     }
 
     /// The constants of the shaders, then those that only expressions use. It leaves out what the
-    /// job computes, what every pass sets for itself, and what a [`Frame`](crate::Frame) gives.
+    /// job computes, what only passes set, and what a [`Frame`](crate::Frame) gives.
     pub fn tunables(&self) -> Vec<Tunable> {
         let (job, mut all) = (&*self.job, Vec::<Tunable>::new());
-        let (early, mut seen) = (self.names_used_early(), HashSet::new());
-        let needs_restart = |name: &str| early.contains(head(name));
-        for ((_, dispatch), wires) in job.dispatches().zip(&self.wiring.dispatches) {
+        let (setup, frames) = self.wiring.dispatches.split_at(dispatch_count(&job.setup));
+        let sizes = self.names_behind(job.resources.iter().flat_map(|it| it.formulas()), &[]);
+        let [setup, frames] =
+            [(&job.setup, setup), (&job.passes, frames)].map(|(passes, wires)| {
+                self.names_behind(Pass::flatten(passes).into_iter().flat_map(Pass::formulas), wires)
+            });
+        let tunable = |name: &str, scalar, values| {
+            let [sizes, setup, frames] =
+                [&sizes, &setup, &frames].map(|it| it.contains(head(name)));
+            let needs_restart = sizes || setup && !frames;
+            Tunable {
+                name: name.into(),
+                scalar,
+                values,
+                needs_restart,
+                reaches_setup: sizes || setup,
+            }
+        };
+        let own = job.dispatches().flat_map(|(_, dispatch)| {
+            let constants = dispatch.constants.iter().map(|it| &it.name.text);
+            constants.chain(dispatch.arguments.iter().map(|it| &it.name.text))
+        });
+        let is_shared =
+            |name: &&String| job.constants.iter().any(|it| overlap(&it.name.text, name));
+        let own: HashSet<_> = own.filter(|name| !is_shared(name)).collect();
+        let mut seen = HashSet::new();
+        for wires in &self.wiring.dispatches {
             let program = self.kernels[wires.program].program();
-            let own = dispatch.constants.iter().map(|it| &it.name);
-            let own: Vec<_> = own.chain(dispatch.arguments.iter().map(|it| &it.name)).collect();
             for buffer in program.resources().iter().filter(|buffer| buffer.used) {
                 let ResourceKind::Constants { layout, defaults, .. } = &buffer.kind else {
                     continue;
@@ -57,16 +81,12 @@ impl Session {
                     continue;
                 }
                 for_each_leaf("", layout, defaults, &mut |name, scalar, declared| {
-                    let is_given = own.iter().any(|other| overlap(&other.text, name))
+                    let is_given = own.iter().any(|other| overlap(other, name))
                         || wires.frame_constants.iter().any(|(other, _)| *other == name)
                         || is_set_as_part_of(job, &buffer.name);
                     if !is_given && seen.insert(name.to_owned()) {
-                        all.extend(plain_value(job, name, declared).map(|values| Tunable {
-                            name: name.into(),
-                            scalar: Some(scalar),
-                            values,
-                            needs_restart: needs_restart(name),
-                        }));
+                        let values = plain_value(job, name, declared);
+                        all.extend(values.map(|values| tunable(name, Some(scalar), values)));
                     }
                 });
             }
@@ -75,12 +95,8 @@ impl Session {
             if !seen.iter().any(|other| overlap(other, name)) {
                 seen.insert(name.clone());
                 let values = plain_value(job, name, Vec::new());
-                all.extend(values.filter(|it| (1..=4).contains(&it.len())).map(|values| Tunable {
-                    name: name.clone(),
-                    scalar: None,
-                    values,
-                    needs_restart: needs_restart(name),
-                }));
+                let values = values.filter(|values| (1..=4).contains(&values.len()));
+                all.extend(values.map(|values| tunable(name, None, values)));
             }
         }
         all
@@ -98,14 +114,15 @@ impl Session {
         }
     }
 
-    /// The heads of the names that matter before the first frame.
-    fn names_used_early(&self) -> HashSet<&str> {
+    /// The heads of the names that some formulas and dispatches depend on.
+    fn names_behind<'a>(
+        &'a self,
+        formulas: impl Iterator<Item = &'a Formula>,
+        dispatches: &[Wires],
+    ) -> HashSet<&'a str> {
         let job = &*self.job;
-        let formulas = job.resources.iter().flat_map(|resource| resource.formulas());
-        let formulas =
-            formulas.chain(Pass::flatten(&job.setup).into_iter().flat_map(Pass::formulas));
         let mut pending: Vec<_> = formulas.flat_map(Formula::names).collect();
-        for wires in &self.wiring.dispatches[..dispatch_count(&job.setup)] {
+        for wires in dispatches {
             pending.extend(constant_heads(self.kernels[wires.program].program()));
         }
         let mut names = HashSet::new();
