@@ -73,8 +73,8 @@ pub use resource::{
     Buffer, ConstantBuffer, Sampler, Texture, TextureDesc, TextureKind, TextureRegion,
 };
 pub use shader::{
-    Coverage, Diagnostic, Diagnostics, Dialect, Label, Profile, Program, Severity, Shader,
-    UnityProject, Variant, reflect,
+    Coverage, Diagnostic, Diagnostics, Dialect, Include, IncludeLog, IncludedFile, Label, Profile,
+    Program, Severity, Shader, UnityProject, Variant, reflect,
 };
 pub use shared::{
     ColorSpace, Frame, FramePool, PixelRect, Pixels, SharePath, SharedTexture, SharedTextureDesc,

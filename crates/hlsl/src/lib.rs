@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod includes;
 mod intrinsics;
 mod limits;
 mod link;
@@ -20,6 +21,7 @@ mod unit;
 pub mod unity;
 
 use groupshared_ir as ir;
+pub use includes::{Include, IncludeLog, IncludedFile};
 pub use options::{Dialect, IncludeHandler, Options};
 pub use profile::Profile;
 pub use source::Source;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::Profile;
+use crate::{IncludeLog, Profile};
 
 /// Whose rules apply where Microsoft's compilers disagree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +27,7 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     pub include_dirs: Vec<PathBuf>,
     pub include_handler: Option<IncludeHandler>,
+    pub include_log: Option<IncludeLog>,
     /// The Unity project to take packages from, before any that the file lies in.
     pub unity_project: Option<PathBuf>,
     pub dialect: Dialect,

@@ -13,6 +13,7 @@ const ENTRY_POINT: &str = "main";
 
 pub(super) struct Blob {
     pub path: PathBuf,
+    pub bytes: Box<[u8]>,
     decoded: Result<Bytecode, Diagnostics>,
     is_for_other_stage: bool,
 }
@@ -20,7 +21,7 @@ pub(super) struct Blob {
 impl Blob {
     pub fn new(path: PathBuf, bytes: &[u8]) -> Self {
         let decoded = Bytecode::parse(&path.to_string_lossy(), bytes).map_err(diagnostics_of);
-        Self { path, decoded, is_for_other_stage: is_for_other_stage(bytes) }
+        Self { path, bytes: bytes.into(), decoded, is_for_other_stage: is_for_other_stage(bytes) }
     }
 
     /// None for a shader of another stage, as in source.

@@ -20,7 +20,7 @@ use groupshared_hlsl as hlsl;
 
 use bytecode::Blob;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity};
-pub use hlsl::Profile;
+pub use hlsl::{Include, IncludeLog, IncludedFile, Profile};
 pub use program::Program;
 pub use project::UnityProject;
 pub use variant::{Coverage, Variant};
@@ -128,6 +128,13 @@ impl Shader {
         self.configure(|options| options.include_handler = Some(Arc::new(callback)))
     }
 
+    /// Takes includes from `log` first, and adds the others to it. That, the
+    /// [contents](Self::contents) and the options are all that another machine needs.
+    #[must_use]
+    pub fn include_log(self, log: &IncludeLog) -> Self {
+        self.configure(|options| options.include_log = Some(log.clone()))
+    }
+
     /// Takes `Packages/` and `Assets/` includes from a project that the file does not lie in.
     #[must_use]
     pub fn unity_project(self, project: &UnityProject) -> Self {
@@ -187,6 +194,14 @@ impl Shader {
         match &self.form {
             Form::Source(source) => source.path(),
             Form::Bytecode(blob) => &blob.path,
+        }
+    }
+
+    /// Its text in UTF-8, or its bytecode.
+    pub fn contents(&self) -> &[u8] {
+        match &self.form {
+            Form::Source(source) => source.text().as_bytes(),
+            Form::Bytecode(blob) => &blob.bytes,
         }
     }
 

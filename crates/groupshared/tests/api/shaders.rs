@@ -1,5 +1,5 @@
 use groupshared::reflect::{Access, ResourceKind, Shape};
-use groupshared::{Dialect, Error, Format, Result, Severity, Shader};
+use groupshared::{Dialect, Error, Format, IncludeLog, Result, Severity, Shader};
 
 use crate::{ONE_GROUP, assert_fails, checker, shader};
 
@@ -38,6 +38,34 @@ fn includes_come_from_the_callback_and_from_folders() -> Result<()> {
         lacking.include_with(|name, _| (name == "made.h").then(|| b"#define THREE 3".into()));
     assert_eq!(result_of(&whole)?, 6);
     assert!(matches!(Shader::from_file(folder.path().join("none.hlsl")), Err(Error::Io { .. })));
+    Ok(())
+}
+
+#[test]
+fn an_include_log_stands_in_for_files_that_are_gone() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let main = "#include <lib.h>\n#include \"same.h\"\n#include \"lib/lib.h\"\n#include \"made.h\"
+        RWBuffer<uint> Out; [numthreads(1, 1, 1)] void main() { Out[0] = inner * outer * made; }";
+    std::fs::create_dir(folder.path().join("lib")).unwrap();
+    for (name, text) in [
+        ("main.hlsl", main),
+        ("same.h", "static uint outer = 2;"),
+        ("lib/lib.h", "#pragma once\n#include \"same.h\""),
+        ("lib/same.h", "static uint inner = 3;"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let log = IncludeLog::default();
+    let original = Shader::from_file(folder.path().join("main.hlsl"))?
+        .include_dir(folder.path().join("lib"))
+        .include_with(|name, _| (name == "made.h").then(|| b"static uint made = 5;".into()))
+        .include_log(&log);
+    assert_eq!(result_of(&original)?, 30);
+    drop(folder);
+
+    let copy = Shader::from_source_bytes(original.path(), original.contents());
+    assert_fails(result_of(&copy), "lib.h");
+    assert_eq!(result_of(&copy.include_log(&log.to_vec().into_iter().collect()))?, 30);
     Ok(())
 }
 

@@ -8,11 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
 use super::search::folder_of;
-use crate::Source;
-use crate::limits;
 use crate::syntax::Symbol;
 use crate::syntax::report::Result;
 use crate::syntax::token::spell;
+use crate::{Include, IncludedFile, Source, limits};
 
 /// Every file found so far. The first is the main one.
 #[derive(Default)]
@@ -32,9 +31,18 @@ pub struct Files {
 struct Entry {
     source: Source,
     file: FileId,
+    /// Whether it is told from others by its path.
+    has_path: bool,
     is_once: bool,
     /// While this macro is defined, the file comes to nothing.
     guard: Option<Symbol>,
+}
+
+impl Entry {
+    fn to_logged(&self) -> IncludedFile {
+        let (path, text) = (self.source.path().to_owned(), self.source.text().clone());
+        IncludedFile { path, text, is_on_disk: self.has_path }
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -110,37 +118,66 @@ impl Preprocessor<'_> {
         if let Some(&known) = self.files.by_request.get(&request) {
             return Ok(known);
         }
-        let relative = PathBuf::from(name.replace('\\', "/"));
-        let includer = self.reader().path.clone();
-        let supplied =
-            self.options.include_handler.as_ref().and_then(|handler| handler(name, &includer));
-        let found = match supplied {
-            Some(bytes) => {
-                let source = Source::from_bytes(folder_of(&includer).join(relative), &bytes);
-                Some(
-                    self.entry_for(Identity::Supplied(source.text().clone()), span, || Ok(source))?,
-                )
-            }
-            None => {
-                let path = self.search(header, &relative);
-                path.map(|path| self.entry_on_disk(path, span)).transpose()?
-            }
+        let (includer, log) = (self.reader().path.clone(), self.options.include_log.clone());
+        let found = match log.as_ref().and_then(|log| log.get(&includer, header)) {
+            Some(logged) => logged.map(|file| self.logged_entry(file, span)).transpose()?,
+            None => self.look_for(header, name, &includer, span)?,
         };
+        if let Some(log) = log {
+            let file = found.map(|entry| self.files.entries[entry].to_logged());
+            log.add(Include { includer, header: header.to_owned(), file });
+        }
         self.files.by_request.insert(request, found);
         Ok(found)
     }
 
-    fn entry_on_disk(&mut self, path: PathBuf, span: Span) -> Result<usize> {
+    /// Asks the handler, and then the file system.
+    fn look_for(
+        &mut self,
+        header: &str,
+        name: &str,
+        includer: &Path,
+        span: Span,
+    ) -> Result<Option<usize>> {
+        let relative = PathBuf::from(name.replace('\\', "/"));
+        let handler = self.options.include_handler.as_ref();
+        if let Some(bytes) = handler.and_then(|handler| handler(name, includer)) {
+            let source = Source::from_bytes(folder_of(includer).join(relative), &bytes);
+            return self.supplied_entry(source, span).map(Some);
+        }
+        let Some(path) = self.search(header, &relative) else { return Ok(None) };
+        let load = || {
+            Source::from_file(&path)
+                .map_err(|error| format!("cannot read {}: {error}", path.display()))
+        };
+        self.entry_on_disk(&path, span, load).map(Some)
+    }
+
+    fn logged_entry(&mut self, file: IncludedFile, span: Span) -> Result<usize> {
+        let source = Source::from_text(&file.path, &file.text);
+        match file.is_on_disk {
+            true => self.entry_on_disk(&file.path, span, || Ok(source)),
+            false => self.supplied_entry(source, span),
+        }
+    }
+
+    fn supplied_entry(&mut self, source: Source, span: Span) -> Result<usize> {
+        self.entry_for(Identity::Supplied(source.text().clone()), span, || Ok(source))
+    }
+
+    fn entry_on_disk(
+        &mut self,
+        path: &Path,
+        span: Span,
+        load: impl FnOnce() -> std::result::Result<Source, String>,
+    ) -> Result<usize> {
         let identity =
             |path: &Path| Identity::OnDisk(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
         // Most shaders include nothing, so the main file's identity is not sought until now.
         if !std::mem::replace(&mut self.files.has_main_identity, true) {
             self.files.by_identity.insert(identity(&self.readers[0].path), 0);
         }
-        self.entry_for(identity(&path), span, || {
-            Source::from_file(&path)
-                .map_err(|error| format!("cannot read {}: {error}", path.display()))
-        })
+        self.entry_for(identity(path), span, load)
     }
 
     fn entry_for(
@@ -163,7 +200,8 @@ impl Preprocessor<'_> {
         self.check_size(self.files.bytes_loaded, span)?;
         let name = source.path().display().to_string();
         let file = self.out.sources.add_file(name, source.text().clone(), is_on_disk);
-        self.files.entries.push(Entry { source, file, is_once: false, guard: None });
+        let has_path = is_on_disk || self.files.entries.is_empty();
+        self.files.entries.push(Entry { source, file, has_path, is_once: false, guard: None });
         Ok(self.files.entries.len() - 1)
     }
 
