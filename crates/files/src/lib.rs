@@ -36,7 +36,9 @@ mod resources;
 mod staging;
 
 pub use error::{ArrayError, Error, Result, TableError};
-pub use formats::{FileKind, array_read, displayed, read, read_expected};
+pub use formats::{
+    FileKind, array_read, displayed, displayed_png, read, read_expected, read_texture,
+};
 pub use paths::{FileIdentity, extension, folder_of, is_same_file, is_stream};
-pub use resources::{Numeric, load_buffer, load_texture, save_buffer, save_texture};
+pub use resources::{Numeric, load_buffer, load_texture, save, save_buffer, save_texture};
 pub use staging::{Staging, abandon_staging, on_first_staging, write_file};

@@ -5,14 +5,14 @@ use std::path::Path;
 use groupshared::{Buffer, Data, Device, Texture};
 use half::f16;
 
-use crate::data::{Contents, Declared, Element, Extent, Kind, Target};
+use crate::data::{Contents, Declared, Dimension, Element, Extent, Kind, Target};
 use crate::{Result, Staging, formats};
 
 /// A texture with the format, mips and slices that its file has.
 ///
 /// A picture has four channels, and a NumPy array is `(H, W)` or `(H, W, C)`.
 pub fn load_texture(device: &Device, path: impl AsRef<Path>) -> Result<Texture> {
-    let contents = formats::read_texture(path.as_ref())?;
+    let contents = formats::read_texture(path.as_ref(), Dimension::D2, None)?;
     let format = contents.element.format.expect("a texture has a format");
     let texture = device.texture(&contents.extent.texture_desc(format))?;
     contents.write_to_texture(&texture)?;
@@ -39,7 +39,8 @@ pub fn save_buffer<T: Numeric>(buffer: &Buffer<T>, path: impl AsRef<Path>) -> Re
     save(Contents::of_buffer(buffer.cast()?, Element::vector(T::KIND, T::COUNT))?, path.as_ref())
 }
 
-fn save(contents: Contents, path: &Path) -> Result<()> {
+/// Saves any contents, as the kind of file that `path` names.
+pub fn save(contents: Contents, path: &Path) -> Result<()> {
     let mut staging = Staging::default();
     staging.save(path, contents)?;
     staging.commit()

@@ -108,7 +108,8 @@ impl Extent {
         Ok(Self { dimension, size: size.map(|n| n as u32), mips: 1 })
     }
 
-    pub(crate) fn of(desc: &TextureDesc) -> Self {
+    /// That of a texture. Cubes count as slices.
+    pub fn of(desc: &TextureDesc) -> Self {
         let flat = match desc.kind {
             TextureKind::D1 => Dimension::D1,
             TextureKind::D3 => Dimension::D3,

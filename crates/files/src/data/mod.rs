@@ -3,6 +3,7 @@
 //! [`Contents`] are [`Element`]s arranged in an [`Extent`]. A [`Target`] says what they must become
 //! in order to fill a shader's variable.
 
+mod array;
 mod contents;
 mod conversion;
 mod element;
@@ -12,8 +13,9 @@ mod scalar;
 mod target;
 mod transfer;
 
+pub use array::ArrayFit;
 pub use contents::Contents;
-pub(crate) use conversion::Conversion;
+pub use conversion::Conversion;
 pub use element::{Component, Element, Structure};
 pub use extent::{Dimension, Extent};
 pub(crate) use formats::{format_of, is_integer_format, without_srgb};

@@ -72,6 +72,16 @@ impl Kind {
         }
     }
 
+    /// The kind that a NumPy array of it has. A byte stands for `Unorm8` there.
+    pub fn in_array(self) -> Self {
+        match self {
+            Self::Bool(_) => Self::Bool(1),
+            Self::Channel(..) if self.is_integer() => Self::UINT,
+            Self::Channel(..) => Self::FLOAT,
+            kind => kind,
+        }
+    }
+
     /// The least and greatest finite value.
     pub fn range(self) -> (Number, Number) {
         let integers = |least, greatest| (Number::Integer(least), Number::Integer(greatest));

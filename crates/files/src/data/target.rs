@@ -125,6 +125,11 @@ impl Target {
         Self { declared, format: None, plain: None, extent: None, name: None, layer: None }
     }
 
+    /// For a texture or typed buffer of this format, which no shader sees.
+    pub fn of_format(format: Format, dimension: Dimension) -> Self {
+        Self { format: Some(format), ..Self::new(Declared::of_format(format, dimension)) }
+    }
+
     /// Which axes the resource has.
     pub fn dimension(&self) -> Dimension {
         match self.declared {

@@ -1,6 +1,8 @@
 //! Converting between the texels of a file and those of a resource.
 
 use groupshared::{Encoding, Format};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
 
 use super::FileKind;
 use crate::data::{
@@ -112,6 +114,19 @@ pub fn displayed(contents: Contents) -> Result<Vec<u8>> {
         [r, g, b, 255]
     });
     Ok(texels.collect())
+}
+
+/// The first slice, [as displayed](displayed), as the bytes of a PNG file.
+pub fn displayed_png(contents: Contents) -> Result<Vec<u8>> {
+    let [width, height, _] = contents.extent.size;
+    let (element, extent) = (contents.element.clone(), contents.extent);
+    let first =
+        contents.reinterpret(element, Extent { size: [width, height, 1], mips: 1, ..extent });
+    let mut file = Vec::new();
+    PngEncoder::new(&mut file)
+        .write_image(&displayed(first)?, width, height, ExtendedColorType::Rgba8)
+        .map_err(Error::codec)?;
+    Ok(file)
 }
 
 fn has_integers(contents: &Contents) -> bool {

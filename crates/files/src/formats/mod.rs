@@ -11,10 +11,12 @@ mod table;
 use std::io::{Read, Write};
 use std::path::Path;
 
-pub use fit::displayed;
+use groupshared::Format;
+
+pub use fit::{displayed, displayed_png};
 pub use kind::FileKind;
 
-use crate::data::{Contents, Element, Extent, Target};
+use crate::data::{Contents, Declared, Dimension, Element, Extent, Target};
 use crate::input::Input;
 use crate::{Error, Result, Staging, is_stream};
 use container::{dds, ktx2};
@@ -67,14 +69,17 @@ pub fn read_expected(
     Ok(fit::comparable(actual, picture))
 }
 
-/// A texture in the format that its file has.
-pub(crate) fn read_texture(path: &Path) -> Result<Contents> {
-    open(path, None, |input, kind| match kind {
-        FileKind::Npy => npy::read_texture(input),
-        FileKind::Npz => npy::read_texture(Archive::open(input)?.array(None)?),
+/// A texture in the format that its file has, perhaps from one layer of it. `axes` says what those
+/// of a NumPy array are, which other files know themselves.
+pub fn read_texture(path: &Path, axes: Dimension, layer: Option<&str>) -> Result<Contents> {
+    let any = Target::new(Declared::of_format(Format::Rgba32Float, axes));
+    let target = layer.map(|layer| Target { layer: Some(layer.into()), ..any });
+    open(path, layer, |input, kind| match kind {
+        FileKind::Npy => npy::read_texture(input, axes),
+        FileKind::Npz => npy::read_texture(Archive::open(input)?.array(target.as_ref())?, axes),
         FileKind::Csv | FileKind::Tsv => Err(Error::NeedsBuffer),
         FileKind::Bin => Err(Error::SizeUnknown),
-        _ => decode(input, kind, None),
+        _ => decode(input, kind, target.as_ref()),
     })
 }
 

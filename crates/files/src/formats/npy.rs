@@ -6,11 +6,11 @@ use std::sync::Arc;
 use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use crate::data::{
-    Component, Contents, Conversion, Declared, Dimension, Element, Extent, Kind, Structure, Target,
-    Texels, format_of,
+    ArrayFit, Component, Contents, Conversion, Declared, Dimension, Element, Kind, Structure,
+    Target,
 };
 use crate::input::{Input, Reader, require_bytes};
-use crate::{ArrayError, Error, Result};
+use crate::{ArrayError, Result};
 
 /// Far more than any struct or constant buffer has.
 const MAX_ITEM_BYTES: usize = 1 << 20;
@@ -25,40 +25,23 @@ pub fn read(input: Input, target: &Target) -> Result<Contents> {
         let extent = target.extent_of_bytes(bytes as usize, &element)?;
         return Ok(super::stream(data, element, extent));
     }
-    let array = Array::new(&header, data)?;
-    match (target.plain, &target.declared) {
-        (Some(kind), _) => {
-            let scalars = Element::vector(kind, 1);
-            let contents = array.into_buffer(scalars)?;
-            let element = target.element();
-            let extent = target.extent_of_bytes(contents.byte_count(), &element)?;
-            Ok(contents.reinterpret(element, extent))
-        }
-        (_, Declared::Texels(texels)) if texels.dimension != Dimension::Buffer => {
-            array.into_texture(target, texels)
-        }
-        _ => array.into_buffer(target.element()),
-    }
+    let item = Item::new(&header.dtype())?;
+    let Some(kind) = target.plain else {
+        let fit = ArrayFit::new(item.element(), header.shape(), target)?;
+        return Ok(item.contents(data, fit));
+    };
+    let scalars = Target::new(Declared::Elements(Element::vector(kind, 1)));
+    let contents = item.contents(data, ArrayFit::new(item.element(), header.shape(), &scalars)?);
+    let element = target.element();
+    let extent = target.extent_of_bytes(contents.byte_count(), &element)?;
+    Ok(contents.reinterpret(element, extent))
 }
 
-/// A 2D texture in the format nearest to the array's type.
-pub fn read_texture(input: Input) -> Result<Contents> {
+/// A texture in the format nearest to the array's type.
+pub fn read_texture(input: Input, dimension: Dimension) -> Result<Contents> {
     let (header, data, _) = open(input)?;
-    let array = Array::new(&header, data)?;
-    let kind = match array.item.components.first().ok_or(ArrayError::EmptyField)?.0.kind {
-        Kind::Uint(1) => Kind::Unorm8,
-        Kind::Uint(8) => Kind::UINT,
-        Kind::Int(8) => Kind::Int(4),
-        Kind::Float(8) => Kind::FLOAT,
-        kind => kind,
-    };
-    let channels = array.shape.get(2).map_or(1, |&channels| channels.clamp(1, 4) as usize);
-    let format = format_of(kind, channels).expect("these kinds have formats");
-    let texels = Texels::of_format(format, Dimension::D2);
-    array.into_texture(
-        &Target { format: Some(format), ..Target::new(Declared::Texels(texels)) },
-        &texels,
-    )
+    let item = Item::new(&header.dtype())?;
+    Ok(item.contents(data, ArrayFit::of_texture(item.element(), header.shape(), dimension)?))
 }
 
 /// The header, the items in C order, and how many bytes they take.
@@ -168,112 +151,22 @@ impl Item {
             }
         }
     }
-}
 
-struct Array<'a> {
-    item: Item,
-    shape: &'a [u64],
-    data: Box<dyn Read>,
-}
-
-impl<'a> Array<'a> {
-    fn new(header: &'a NpyHeader, data: Box<dyn Read>) -> Result<Self> {
-        let shape = if header.shape().is_empty() { &[1] } else { header.shape() };
-        Ok(Self { item: Item::new(&header.dtype())?, shape, data })
-    }
-
-    fn into_buffer(mut self, element: Element) -> Result<Contents> {
-        let scalars = element.components.len() as u64;
-        let is_record = matches!(self.item.structure, Structure::Record(_));
-        // The last axes make up an element, and those before them count the elements.
-        let trailing =
-            |first: usize| self.shape[first..].iter().fold(1u64, |n, &m| n.saturating_mul(m));
-        let split = match is_record {
-            true => Some(self.shape.len()),
-            false => (1..=self.shape.len()).rev().find(|&first| trailing(first) == scalars),
-        };
-        let split = match split {
-            Some(split) => split,
-            None if trailing(0) == scalars || self.shape == [0] => 0,
-            None => {
-                let is_struct = matches!(element.structure, Structure::Record(_));
-                let (shape, element) = (self.shape.into(), element.name);
-                return Err(ArrayError::BufferAxes { shape, element, scalars, is_struct }.into());
-            }
-        };
-        let items = if is_record { 1 } else { scalars };
-        let count = if split == 0 { trailing(0) / scalars } else { trailing(0) / items };
-        if self.item.structure == Structure::Scalar && element.components[0].kind == Kind::Unorm8 {
-            self.read_bytes_as_unorm();
-        }
-        let contents = self.into_contents(items as usize, Extent::buffer(count as usize)?);
-        let conversion = Conversion::new(&contents.element, element)?;
-        Ok(contents.convert(conversion))
-    }
-
-    fn into_texture(mut self, target: &Target, texels: &Texels) -> Result<Contents> {
-        let axes = Extent::axes_of(texels.dimension).len();
-        let (sides, channels) = match self.shape.split_at_checked(axes) {
-            Some((sides, [])) if self.item.structure == Structure::Scalar => (sides, 1),
-            Some((sides, &[channels @ 1..=4])) if self.item.structure == Structure::Scalar => {
-                (sides, channels as usize)
-            }
-            _ if self.item.structure != Structure::Scalar => {
-                return Err(ArrayError::RecordsInTexture.into());
-            }
-            _ => {
-                let (shape, dimension) = (self.shape.into(), texels.dimension);
-                return Err(ArrayError::TextureAxes { shape, dimension }.into());
-            }
-        };
-        let extent =
-            Extent::new(texels.dimension, &sides.iter().rev().copied().collect::<Vec<_>>())?;
-        if !texels.kind.is_integer() {
-            self.read_bytes_as_unorm();
-        }
-        let element = target.texel_for(texels, self.item.components[0].0.kind, channels);
-        if texels.kind.size() == 8 && channels != element.components.len() {
-            let wanted = element.components.len();
-            return Err(Error::ChannelCount { name: element.name, wanted, given: channels });
-        }
-        let contents = self.into_contents(channels, extent);
-        let conversion = Conversion::into_channels(&contents.element, element)?;
-        Ok(contents.convert(conversion))
-    }
-
-    fn read_bytes_as_unorm(&mut self) {
-        let component = &mut self.item.components[0].0;
-        if component.kind == Kind::Uint(1) {
-            component.kind = Kind::Unorm8;
-        }
-    }
-
-    /// Groups so many items into each element, and makes them little-endian.
-    fn into_contents(self, items: usize, extent: Extent) -> Contents {
-        let Item { structure, size, components } = self.item;
-        let shifted = |i: usize| {
-            components.iter().map(move |(component, _)| Component {
-                offset: component.offset + i * size,
-                ..*component
-            })
-        };
-        let element = Element {
+    fn element(&self) -> Element {
+        Element {
             name: String::new(),
-            size: size * items,
-            structure: if items == 1 {
-                structure
-            } else {
-                Structure::Array(items, Box::new(structure))
-            },
-            components: (0..items).flat_map(shifted).collect(),
+            size: self.size,
+            structure: self.structure.clone(),
+            components: self.components.iter().map(|&(component, _)| component).collect(),
             format: None,
-        };
-        let swapped: Vec<_> = components
-            .iter()
-            .filter(|(_, is_big)| *is_big)
-            .map(|(component, _)| *component)
-            .collect();
-        let mut contents = super::stream(self.data, element, extent);
+        }
+    }
+
+    /// Makes the items little-endian, and converts them.
+    fn contents(&self, data: Box<dyn Read>, fit: ArrayFit) -> Contents {
+        let swapped = self.components.iter().filter(|(_, is_big)| *is_big);
+        let (swapped, size): (Vec<_>, _) = (swapped.map(|&(it, _)| it).collect(), self.size);
+        let mut contents = super::stream(data, fit.items, fit.extent);
         contents.chunks = Box::new(contents.chunks.map(move |chunk| {
             let mut chunk = chunk?;
             for component in &swapped {
@@ -283,19 +176,14 @@ impl<'a> Array<'a> {
             }
             Ok(chunk)
         }));
-        contents
+        contents.convert(fit.forwards)
     }
 }
 
 pub fn write(out: &mut dyn Write, contents: Contents) -> Result<()> {
     let contents = contents.with_mips(1);
     let Element { name, structure, components, .. } = &contents.element;
-    let stored = |component: &Component| match component.kind {
-        Kind::Bool(_) => Kind::Bool(1),
-        Kind::Channel(..) if component.kind.is_integer() => Kind::UINT,
-        Kind::Channel(..) => Kind::FLOAT,
-        kind => kind,
-    };
+    let stored = |component: &Component| component.kind.in_array();
     let packed = Element::packed(name.clone(), structure.clone(), components.iter().map(stored));
     let mut lengths: Vec<u64> = contents.extent.axes().into_iter().rev().collect();
     let dtype =
