@@ -22,7 +22,7 @@ pub trait Mapping: Send {
     /// Bytes from one row to the next: a multiple of four.
     fn row_pitch(&self) -> usize;
 
-    /// Every row, the last one's padding included.
+    /// Every row, the last one's padding included. The address never changes.
     fn bytes(&mut self) -> Result<&mut [u8]>;
 
     /// Makes later commands see what the CPU wrote in these disjoint regions.

@@ -148,6 +148,7 @@ impl DeviceOptions {
 
     #[cfg(feature = "gpu")]
     fn open_gpu(&self, allow_software: bool) -> Result<Device> {
+        claim_drivers()?;
         let gpu = groupshared_gpu::Gpu::new(&self.for_gpu(allow_software));
         self.adopt(DeviceKind::Gpu, gpu.map_err(Error::from_backend)?)
     }
@@ -206,6 +207,20 @@ impl DeviceOptions {
     }
 }
 
+/// Fails in a child of the process that loaded the GPU drivers, where they may wait for ever.
+#[cfg(feature = "gpu")]
+fn claim_drivers() -> Result<()> {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    static LOADER: AtomicU32 = AtomicU32::new(0);
+    let process = std::process::id();
+    match LOADER.compare_exchange(0, process, Relaxed, Relaxed) {
+        Err(loader) if loader != process => Err(Error::Unavailable(
+            "GPU drivers do not survive a fork, and this process's parent had loaded them".into(),
+        )),
+        _ => Ok(()),
+    }
+}
+
 #[cfg(not(all(feature = "cpu", feature = "gpu")))]
 fn left_out(kind: DeviceKind) -> Error {
     Error::Unavailable(format!("this build lacks the cargo feature `{kind}`"))
@@ -214,7 +229,7 @@ fn left_out(kind: DeviceKind) -> Error {
 pub(super) fn list() -> Vec<DeviceInfo> {
     let mut list = Vec::new();
     #[cfg(feature = "gpu")]
-    for inner in groupshared_gpu::adapters() {
+    for inner in claim_drivers().map(|()| groupshared_gpu::adapters()).unwrap_or_default() {
         list.push(DeviceInfo { kind: DeviceKind::Gpu, inner });
     }
     let cpus = Isa::ALL.iter().map(|&isa| DeviceOptions::new(DeviceKind::Cpu).isa(isa));

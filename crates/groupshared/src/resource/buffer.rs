@@ -192,6 +192,17 @@ impl<T: Data> Buffer<T> {
         self.repeat(&T::store_all(&[value]))
     }
 
+    /// Repeats `pattern`, for elements whose size is only known at run time. Its length must divide
+    /// that of the bytes.
+    pub fn fill_bytes(&self, pattern: &[u8]) -> Result<()> {
+        let (size, given) = (self.view.size(), pattern.len() as u64);
+        ensure!(
+            size.is_multiple_of(given),
+            "{size} bytes are no whole number of patterns of {given}"
+        );
+        self.repeat(pattern)
+    }
+
     /// Sets every byte to zero. The counter stays as it is.
     pub fn clear(&self) -> Result<()> {
         self.repeat(&[0])

@@ -37,7 +37,8 @@ impl Pixels<'_> {
         self.bytes
     }
 
-    /// All the [bytes](Self::bytes), for a rasteriser that takes a pointer and a pitch.
+    /// All the [bytes](Self::bytes), for a rasteriser that takes a pointer and a pitch. They
+    /// have the same address for as long as the texture lives.
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         self.bytes_mut_within([PixelRect::covering(self.size())])
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{SharedTexture, SharedTextureDesc};
 use crate::error::ensure;
-use crate::{Device, Error, Result, lock};
+use crate::{Device, DeviceKind, Error, Result, lock};
 
 /// [`SharedTexture`]s in rotation, so that the CPU draws one while the device reads others.
 ///
@@ -122,7 +122,10 @@ impl Drop for Frame {
     fn drop(&mut self) {
         if let Some(mut texture) = self.texture.take() {
             // A failure leaves it with the device, so the next `acquire` tries again and reports.
-            texture.poll_return().ok();
+            // Other devices queue nothing, and might wait here for another thread's dispatch.
+            if texture.device().kind() == DeviceKind::Gpu {
+                texture.poll_return().ok();
+            }
             lock(&self.pool.0).returned.push_back((texture, Some(self.number)));
         }
     }

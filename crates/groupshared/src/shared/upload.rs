@@ -51,7 +51,9 @@ impl Mapping for Upload {
 
     fn bytes(&mut self) -> Result<&mut [u8]> {
         if self.is_stale {
-            self.bytes = self.read_back.take().map_or_else(|| self.start_reading(), Ok)?.wait()?;
+            let written = self.read_back.take().map_or_else(|| self.start_reading(), Ok)?.wait()?;
+            // Not a move, since the rows must keep their address.
+            self.bytes.copy_from_slice(&written);
             self.is_stale = false;
         }
         Ok(&mut self.bytes)

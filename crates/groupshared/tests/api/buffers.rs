@@ -3,6 +3,17 @@ use groupshared::{Format, Null};
 use crate::{ONE_GROUP, kernel, on_each_device};
 
 #[test]
+fn a_pattern_of_any_length_fills_a_buffer() {
+    on_each_device(|device| {
+        let buffer = device.zeroed_buffer::<u8>(8)?;
+        buffer.slice(1..7)?.fill_bytes(&[1, 2, 3])?;
+        assert_eq!(buffer.read()?, [0, 1, 2, 3, 1, 2, 3, 0]);
+        assert!(buffer.fill_bytes(&[1, 2, 3]).is_err() && buffer.fill_bytes(&[]).is_err());
+        Ok(())
+    });
+}
+
+#[test]
 fn transfers_work_at_any_byte() {
     on_each_device(|device| {
         let mut model: Vec<u8> = (0..37).collect();

@@ -75,3 +75,28 @@ fn host_bytes_are_what_kernels_use() {
         assert_eq!(unsafe { words.read() }, [60, 80]);
     }
 }
+
+#[test]
+#[cfg(all(target_os = "linux", feature = "cpu"))]
+fn a_forked_child_dispatches_without_the_threads_of_its_parent() {
+    use groupshared::DeviceOptions;
+    let options = DeviceOptions::new(DeviceKind::Cpu).threads(3).timeout(Duration::from_millis(50));
+    let (device, groups) = (options.open().unwrap(), [64, 1, 1]);
+    let pass = endless(&device);
+    let times_out = |pass: &Pass| matches!(pass.dispatch(groups), Err(Error::Timeout(_)));
+    assert!(times_out(&pass));
+    // SAFETY: the child uses only this test's device, and glibc mends its allocator at a fork.
+    let child = unsafe { libc::fork() };
+    if child == 0 {
+        // SAFETY: this only asks for a signal, which ends a child that hangs.
+        unsafe { libc::alarm(60) };
+        let works = times_out(&pass);
+        drop((pass, device));
+        // SAFETY: this ends the child without returning into the test harness.
+        unsafe { libc::_exit((!works).into()) };
+    }
+    let mut status = -1;
+    // SAFETY: `status` is there to be written.
+    assert_eq!((unsafe { libc::waitpid(child, &mut status, 0) }, status), (child, 0));
+    assert!(times_out(&pass));
+}

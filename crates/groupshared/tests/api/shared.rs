@@ -255,3 +255,16 @@ fn the_vulkan_validation_layer_has_no_complaint() {
     assert!(said.contains(r#"Insert instance layer "VK_LAYER_KHRONOS_validation""#));
     assert!(run.status.success() && !said.contains("Validation "), "{said}");
 }
+
+#[test]
+fn pixels_keep_their_address_when_a_shader_writes_them() {
+    on_each_path(|device, path| {
+        let mut texture = device.shared_texture(&desc(3, 2, path))?;
+        let address = texture.lock()?.bytes().as_ptr();
+        let whiten = kernel(device, "RWTexture2D<unorm float4> Image;", "Image[id.xy] = 1;");
+        whiten.bind("Image", &texture).dispatch(ONE_GROUP)?;
+        let pixels = texture.lock()?;
+        assert_eq!((pixels.bytes().as_ptr(), pixels.row(0)[0]), (address, [255; 4]));
+        Ok(())
+    });
+}

@@ -7,9 +7,11 @@ use super::words::choose;
 use crate::error::Context;
 use crate::{Fault, Result};
 
-const FILTERS: &[(&str, Filter)] = &[("point", Filter::Point), ("linear", Filter::Linear)];
+/// The names of the filters.
+pub const FILTERS: &[(&str, Filter)] = &[("point", Filter::Point), ("linear", Filter::Linear)];
 
-const ADDRESS_MODES: &[(&str, AddressMode)] = &[
+/// The names of the address modes.
+pub const ADDRESS_MODES: &[(&str, AddressMode)] = &[
     ("clamp", AddressMode::Clamp),
     ("wrap", AddressMode::Wrap),
     ("mirror", AddressMode::Mirror),
@@ -17,7 +19,8 @@ const ADDRESS_MODES: &[(&str, AddressMode)] = &[
     ("border", AddressMode::Border),
 ];
 
-const COMPARISONS: &[(&str, Comparison)] = &[
+/// The names of the comparisons.
+pub const COMPARISONS: &[(&str, Comparison)] = &[
     ("never", Comparison::Never),
     ("less", Comparison::Less),
     ("equal", Comparison::Equal),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use groupshared::{DeviceKind, Dialect, Format, Profile};
 
-pub use super::sampler::sampler;
+pub use super::sampler::{ADDRESS_MODES, COMPARISONS, FILTERS, sampler};
 use crate::{Choices, Fault};
 
 /// The names of the devices.
@@ -63,11 +63,7 @@ pub fn timeout(seconds: f64) -> Result<Duration, Fault> {
 }
 
 /// Looks a word up in a table of choices.
-pub(super) fn choose<T: Copy>(
-    what: &'static str,
-    word: &str,
-    choices: &[(&str, T)],
-) -> Result<T, Fault> {
+pub fn choose<T: Copy>(what: &'static str, word: &str, choices: &[(&str, T)]) -> Result<T, Fault> {
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
     let unknown = || Fault::unknown(what, word, choices.iter().map(|choice| choice.0));
     found.map(|(_, value)| *value).ok_or_else(unknown)
