@@ -49,8 +49,38 @@ jobs:
           name: ${{ matrix.target }}
           path: archives
 
+  # Not with the command's static C runtime: on Windows, Ctrl-C needs the one that Python has.
+  wheels:
+    strategy:
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, windows-latest, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: PyO3/maturin-action@v1
+        with:
+          manylinux: "2_28"
+          args: --release --manifest-path crates/python/Cargo.toml --out wheels
+      - name: Test the wheel, its command and its size
+        run: |
+          pip install wheels/*.whl pytest pillow
+          test "$(groupshared --version)" = "groupshared ${GITHUB_REF_NAME#v}"
+          pytest crates/python --gs-device check,cpu
+          test "$(cat wheels/*.whl | wc -c)" -lt 15000000
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.os }}
+          path: wheels
+
   publish:
-    needs: build
+    needs: [build, wheels]
     runs-on: ubuntu-latest
     permissions:
       contents: write
@@ -58,8 +88,22 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: sha256sum groupshared-cli-* > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes groupshared-cli-* SHA256SUMS
+      - run: sha256sum groupshared-* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes groupshared-* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
+
+  pypi:
+    needs: publish
+    if: vars.PUBLISH_WHEELS == 'true'
+    runs-on: ubuntu-latest
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: wheel-*
+          merge-multiple: true
+          path: dist
+      - uses: pypa/gh-action-pypi-publish@release/v1

@@ -1,6 +1,9 @@
 //! Stopping a dispatch from outside the thread that runs it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
+
+use crate::{Error, Result};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Stops the dispatches that one thread makes on `cpu` and `check`, from another thread or from a
@@ -49,7 +52,26 @@ impl Interrupt {
     }
 
     /// Whether there is a handle besides this one and the thread's own.
-    pub(crate) fn is_shared(&self) -> bool {
+    fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 2
+    }
+}
+
+/// Waits for a lock that a dispatch holds, which may never end, unless this thread is interrupted.
+/// It ignores poison.
+pub fn lock_unless_interrupted<T>(mutex: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+    let mut pause = Duration::from_micros(1);
+    loop {
+        match mutex.try_lock() {
+            Ok(guard) => return Ok(guard),
+            Err(TryLockError::Poisoned(guard)) => return Ok(guard.into_inner()),
+            Err(TryLockError::WouldBlock) => {}
+        }
+        match Interrupt::of_this_thread() {
+            interrupt if interrupt.is_raised() => return Err(Error::Interrupted),
+            interrupt if interrupt.is_shared() => std::thread::sleep(pause),
+            _ => return Ok(mutex.lock().unwrap_or_else(PoisonError::into_inner)),
+        }
+        pause = (2 * pause).min(Duration::from_micros(200));
     }
 }

@@ -8,7 +8,7 @@ mod mapping;
 use std::any::Any;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use groupshared_ir::ValidModule;
@@ -20,7 +20,7 @@ pub use self::executor::*;
 use crate::{
     Backend, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Interrupt, Kernel,
     KernelOptions, MAX_GROUPS, Mapping, MappingKind, Pending, Region, Result, Source, Texture,
-    TextureDesc, TextureLayout,
+    TextureDesc, TextureLayout, lock_unless_interrupted,
 };
 
 /// Runs each command at once, on the caller's thread. Commands from several threads take turns.
@@ -58,24 +58,6 @@ impl<E: Executor> HostBackend<E> {
             let _turn = lock(&self.turn);
             Loan::of(resource)
         })
-    }
-
-    /// Waits for another thread's command, which may never end, unless this thread is interrupted.
-    fn take_turn(&self) -> Result<MutexGuard<'_, Dispatcher<E::Memory>>> {
-        let mut pause = Duration::from_micros(1);
-        loop {
-            match self.turn.try_lock() {
-                Ok(turn) => return Ok(turn),
-                Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
-                Err(TryLockError::WouldBlock) => {}
-            }
-            match Interrupt::of_this_thread() {
-                interrupt if interrupt.is_raised() => return Err(Error::Interrupted),
-                interrupt if interrupt.is_shared() => std::thread::sleep(pause),
-                _ => return Ok(lock(&self.turn)),
-            }
-            pause = (2 * pause).min(Duration::from_micros(200));
-        }
     }
 
     fn allocate(&self, size: u64) -> Result<E::Memory> {
@@ -154,7 +136,7 @@ impl<E: Executor> Backend for HostBackend<E> {
     }
 
     fn submit(&self, command: Command<'_>) -> Result<()> {
-        let mut dispatcher = self.take_turn()?;
+        let mut dispatcher = lock_unless_interrupted(&self.turn)?;
         let borrow = Loan::<E::Memory>::of;
         match command {
             Command::Dispatch { kernel, bindings, groups } => {
@@ -199,7 +181,7 @@ impl<E: Executor> Backend for HostBackend<E> {
     }
 
     fn read(&self, source: Source<'_>) -> Result<Box<dyn Pending<Vec<u8>>>> {
-        let _turn = self.take_turn()?;
+        let _turn = lock_unless_interrupted(&self.turn)?;
         let bytes = match source {
             Source::Buffer(buffer, range) => {
                 concatenate(&Loan::<E::Memory>::of(buffer)?, || [indices(range.clone())])?
@@ -214,12 +196,12 @@ impl<E: Executor> Backend for HostBackend<E> {
     }
 
     fn fence(&self) -> Result<Box<dyn Pending<()>>> {
-        let _turn = self.take_turn()?;
+        let _turn = lock_unless_interrupted(&self.turn)?;
         Ok(Box::new(Ready(())))
     }
 
     fn timestamp(&self) -> Result<Box<dyn Pending<Duration>>> {
-        let _turn = self.take_turn()?;
+        let _turn = lock_unless_interrupted(&self.turn)?;
         Ok(Box::new(Ready(self.created.elapsed())))
     }
 

@@ -9,7 +9,7 @@ use crate::device::Messages;
 use crate::error::ensure;
 use crate::reflect::ResourceKind;
 use crate::resource::BufferView;
-use crate::{Buffer, Data, Error, Result, TextureKind, lock};
+use crate::{Buffer, Data, Error, Result, TextureKind};
 
 impl Pass<'_> {
     /// Queues this many groups along each axis. A count of zero runs nothing, and one above 65535,
@@ -139,7 +139,7 @@ impl Pass<'_> {
         let Some((position, log)) = &self.kernel.0.log else {
             return device.submit(Command::Dispatch { kernel, bindings: &bindings, groups });
         };
-        let log = lock(log);
+        let log = backend::lock_unless_interrupted(log).map_err(Error::from_backend)?;
         let (before, after) = bindings.split_at(*position);
         let bindings = [before, &[buffer_binding(&log.view)], after].concat();
         let outcome = device.submit(Command::Dispatch { kernel, bindings: &bindings, groups });
