@@ -1,8 +1,10 @@
 """The plug-in, in pytest runs of its own."""
 
 import pytest
-from support import RACE
+from support import RACE, REPOSITORY
 from test_jobs import JOB
+
+import groupshared as gs
 
 
 @pytest.fixture
@@ -90,3 +92,10 @@ def test_job_files_are_tests(pytester, run):
 
     pytester.makefile(".toml", broken=JOB.replace("frames", "frmaes"))
     run("broken.toml").stdout.fnmatch_lines(["*did you mean `frames`*"])
+
+
+def test_every_job_of_the_projects_own_suite_is_collected(run):
+    folder = REPOSITORY / "tests"
+    count = sum(len(gs.JobTest.all_in(path)) for path in folder.rglob("*.toml"))
+    result = run(folder, "--collect-only", "--gs-device", "cpu", "-p", "no:cacheprovider")
+    result.stdout.fnmatch_lines([f"*{count} tests collected*"])

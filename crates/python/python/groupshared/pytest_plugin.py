@@ -12,8 +12,8 @@ import pytest
 from . import Bench, CheckWarning, Device, Error, Finding, JobTest, UnavailableError
 
 _KINDS = ("check", "cpu", "gpu")
-# Other programs' TOML files are left alone, even broken ones.
-_JOB = re.compile(r"^\s*version\s*=\s*\d+\s*(#.*)?$", re.MULTILINE)
+# A file that cannot be read as a job is another program's, unless it has both of these.
+_SIGNS_OF_A_JOB = (r"\bexpect", r"\b(shader|source)\s*=")
 
 _OPENED = pytest.StashKey[dict[str, Any]]()
 _IN_USE = pytest.StashKey[Device]()
@@ -147,8 +147,11 @@ def _warn(finding: Finding) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix != ".toml" or not parent.config.getini("gs_jobs"):
         return None
-    text = file_path.read_text(encoding="utf-8-sig", errors="replace")
-    is_job = _JOB.search(text) and "expect" in text and re.search("shader|numthreads", text)
+    try:
+        is_job = bool(JobTest.all_in(file_path))
+    except Error:
+        text = file_path.read_text(encoding="utf-8", errors="replace")
+        is_job = all(re.search(sign, text) for sign in _SIGNS_OF_A_JOB)
     return JobFile.from_parent(parent, path=file_path) if is_job else None
 
 
