@@ -43,13 +43,22 @@ impl Bytecode {
 
     /// A blob does not record the name of its entry point, so the module takes `name`.
     pub fn compile(&self, name: &str) -> Result<ValidModule, Failure> {
+        self.link(name, false)
+    }
+
+    /// Keeps each instruction as a step and each register as a variable.
+    pub fn compile_for_debugging(&self, name: &str) -> Result<ValidModule, Failure> {
+        self.link(name, true)
+    }
+
+    fn link(&self, name: &str, is_for_debugging: bool) -> Result<ValidModule, Failure> {
         let compile = || {
-            let module = link(name, &self.program, &self.reflection, &self.listing).map_err(
-                |Fault { offset, message }| {
-                    Diagnostic::error(self.listing.span_at(offset), message)
-                        .with_note(format!("this is at byte {offset} of the blob"))
-                },
-            )?;
+            let module =
+                link(name, &self.program, &self.reflection, &self.listing, is_for_debugging)
+                    .map_err(|Fault { offset, message }| {
+                        Diagnostic::error(self.listing.span_at(offset), message)
+                            .with_note(format!("this is at byte {offset} of the blob"))
+                    })?;
             ValidModule::new(module)
                 .map_err(|error| Diagnostic::error(error.span, format!("internal error: {error}")))
         };

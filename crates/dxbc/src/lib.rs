@@ -7,7 +7,8 @@
 //! | `interface` | The resources, from the declarations and what reflection says of them |
 //! | `translate` | Instructions to IR, literally: each component of a register is a `uint` variable |
 //! | `recover` | That IR to what source would have given: values, bools, floats and arrays |
-//! | `link` | Runs the last three, and makes the module |
+//! | `debug` | For a debugger, in place of most of `recover`: symbols for the registers and memories |
+//! | `link` | Runs the last four, and makes the module |
 //!
 //! A blob is untrusted. Whatever is wrong with one is told with its offset, and `limits` bounds the
 //! time and memory that it can take.
@@ -30,6 +31,7 @@ macro_rules! fault {
 }
 
 mod bytecode;
+mod debug;
 mod fault;
 mod interface;
 mod limits;

@@ -9,22 +9,24 @@ use groupshared_passes::{ResourceUse, Usage, compact_bindings};
 
 use crate::fault::Result;
 use crate::interface::Interface;
-use crate::limits;
 use crate::listing::Listing;
 use crate::program::{Declaration, Program};
 use crate::read::Reflection;
-use crate::recover::recover;
+use crate::recover::{keep_literal, recover};
 use crate::translate::{Translation, translate};
+use crate::{debug, limits};
 
 pub fn link(
     name: &str,
     program: &Program,
     reflection: &Reflection,
     listing: &Listing,
+    is_for_debugging: bool,
 ) -> Result<Module> {
     let group_size = group_size(program)?;
     let mut interface = Interface::new(program, reflection, listing)?;
-    let Translation { code, memories, messages } = translate(program, &mut interface, listing)?;
+    let Translation { code, memories, messages } =
+        translate(program, &mut interface, listing, is_for_debugging)?;
     let span = listing.span_at(program.offset);
     let mut entry = Function { name: name.to_owned(), span, ..Function::default() };
     code.draft.finish(&mut entry);
@@ -43,9 +45,14 @@ pub fn link(
         sources: listing.sources.clone(),
         debug: Arc::default(),
     };
-    recover(&mut module, &memories).ok_or_else(|| {
-        fault!(program.offset, "the shader has too many branches for its registers")
-    })?;
+    if is_for_debugging {
+        keep_literal(&mut module, &memories);
+        debug::describe(&mut module);
+    } else {
+        recover(&mut module, &memories).ok_or_else(|| {
+            fault!(program.offset, "the shader has too many branches for its registers")
+        })?;
+    }
     bind_resources(&mut module, interface.resources);
 
     let usage = Usage::of(&module);

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::intrinsics::Intrinsics;
 use crate::limits;
 use crate::link::link;
-use crate::lower::{EntryPoint, Lowered, Lowerer, RoutineId};
+use crate::lower::{Debugging, EntryPoint, Lowered, Lowerer, RoutineId};
 use crate::shipping::{Objections, Reached};
 use crate::syntax::{self, Again, Names, ast};
 use crate::unity::{Coverage, Kernel, Macros, Pragmas, Variant};
@@ -211,14 +211,7 @@ impl Unit {
 
     /// Compiles the default variant of one entry point, or of the only one.
     pub fn compile(&self, entry: Option<&str>) -> Result<Compiled, Failure> {
-        let name = match (entry, &self.entry_points[..]) {
-            (Some(name), _) => name,
-            (None, [sole]) => sole,
-            (None, known) => return Err(self.no_sole_entry(known)),
-        };
-        let unlisted = Kernel::named(name);
-        let kernel = self.kernels.iter().find(|kernel| kernel.name == name).unwrap_or(&unlisted);
-        let variant = self.pragmas.default_variant(kernel, &self.options.defines);
+        let variant = self.default_variant(entry)?;
         let mut outcome = None;
         self.compile_each(&[&variant], |_, compiled| outcome = Some(compiled))?;
         outcome.expect("every variant has an outcome").map_err(|mut failure| {
@@ -228,6 +221,39 @@ impl Unit {
             }
             failure
         })
+    }
+
+    /// The same as [`Self::compile`] gives, with [all that a debugger needs](ir::DebugInfo). It may use
+    /// more resources, for the sake of variables on which nothing depends.
+    pub fn compile_for_debugging(&self, entry: Option<&str>) -> Result<ValidModule, Failure> {
+        let variant = self.default_variant(entry)?;
+        on_deep_stack(|| {
+            let own = self.read_again(&variant.macros);
+            let tree = own.as_ref().unwrap_or(&self.plain);
+            let compile = |debugging| {
+                let mut lowerer = self.lowerer(tree, debugging);
+                lowerer.check_all();
+                tree.translate(&mut lowerer, |lowerer| {
+                    Ok((lowerer.entry_point(&variant.entry, &[], Span::default())?, Vec::new()))
+                })
+            };
+            tree.require_parsed()?;
+            // Code that is usually dropped may pass a limit, or use a resource that is not assigned.
+            let (library, ..) =
+                compile(Debugging::Everything).or_else(|_| compile(Debugging::Steps))?;
+            Ok(library.module)
+        })?
+    }
+
+    fn default_variant(&self, entry: Option<&str>) -> Result<Variant, Failure> {
+        let name = match (entry, &self.entry_points[..]) {
+            (Some(name), _) => name,
+            (None, [sole]) => sole,
+            (None, known) => return Err(self.no_sole_entry(known)),
+        };
+        let unlisted = Kernel::named(name);
+        let kernel = self.kernels.iter().find(|kernel| kernel.name == name).unwrap_or(&unlisted);
+        Ok(self.pragmas.default_variant(kernel, &self.options.defines))
     }
 
     /// Gives `each` the position and outcome of every variant. Those with the same macros share
@@ -268,7 +294,7 @@ impl Unit {
     ) -> Result<Compiled, Failure> {
         tree.require_parsed()?;
         let mut lowerer = checked.take().unwrap_or_else(|| {
-            let mut lowerer = self.lowerer(tree);
+            let mut lowerer = self.lowerer(tree, Debugging::Off);
             lowerer.check_all();
             lowerer
         });
@@ -312,10 +338,13 @@ impl Unit {
             Ok((lowerer.empty_entry_point(), exports))
         };
         self.plain.require_parsed()?;
-        Ok(on_deep_stack(|| self.plain.translate(&mut self.lowerer(&self.plain), roots))??.0)
+        Ok(on_deep_stack(|| {
+            self.plain.translate(&mut self.lowerer(&self.plain, Debugging::Off), roots)
+        })??
+        .0)
     }
 
-    fn lowerer<'t>(&self, tree: &'t Tree) -> Lowerer<'t> {
+    fn lowerer<'t>(&self, tree: &'t Tree, debugging: Debugging) -> Lowerer<'t> {
         let dialect = match self.options.dialect {
             Dialect::Fxc if self.pragmas.wants_dxc && self.options.profile.is_none() => {
                 Dialect::Hlsl2018
@@ -323,7 +352,7 @@ impl Unit {
             chosen => chosen,
         };
         let Tree { items, names, sources, .. } = tree;
-        Lowerer::new(items, names, sources, &Intrinsics, dialect, &self.options)
+        Lowerer::new(items, names, sources, &Intrinsics, dialect, &self.options, debugging)
     }
 }
 

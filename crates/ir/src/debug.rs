@@ -5,16 +5,65 @@
 //! element one more dimension. A part lives in a [`Variable`](crate::Variable) or among a function's
 //! [`named_values`](crate::Function::named_values), or nowhere if nothing depends on it. No device's
 //! results depend on any of this.
+//!
+//! A module that is compiled for debugging has every symbol, in the order of declaration, keeps each
+//! part in a variable, and marks its [steps](Meaning::Step).
 
 use std::ops::Range;
 
-use crate::{Arena, Handle, Span, Type};
+use crate::{Arena, Bits, Handle, Span, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct DebugInfo {
     pub symbols: Arena<Symbol>,
     pub scopes: Arena<Scope>,
     pub types: Arena<SourceType>,
+}
+
+impl DebugInfo {
+    pub fn part_count(&self, ty: Handle<SourceType>) -> u32 {
+        match &self.types[ty].composition {
+            Composition::Whole(_) => 1,
+            Composition::Matrix { rows, .. } => (*rows).into(),
+            Composition::Array { element, .. } => self.part_count(*element),
+            Composition::Struct(fields) => {
+                fields.last().map_or(0, |last| last.first_part + self.part_count(last.ty))
+            }
+        }
+    }
+
+    /// With no padding, as in groupshared memory.
+    pub fn size(&self, ty: Handle<SourceType>) -> u32 {
+        match &self.types[ty].composition {
+            Composition::Whole(ty) => ty.size(),
+            Composition::Matrix { row, rows } => row.size() * u32::from(*rows),
+            Composition::Array { element, length } => self.size(*element).saturating_mul(*length),
+            Composition::Struct(fields) => {
+                let units = fields.chunk_by(|a, b| a.first_part == b.first_part);
+                units.map(|unit| self.size(unit[0].ty)).fold(0, u32::saturating_add)
+            }
+        }
+    }
+
+    /// The bytes from one element to the next in each dimension of a part, outermost first.
+    pub fn strides(&self, part: Part) -> Vec<u32> {
+        let (mut ty, mut index, mut strides) =
+            (self.symbols[part.symbol].ty, part.index, Vec::new());
+        loop {
+            match &self.types[ty].composition {
+                &Composition::Array { element, .. } => {
+                    strides.push(self.size(element));
+                    ty = element;
+                }
+                Composition::Struct(fields) => {
+                    let holder = fields.iter().rfind(|field| field.first_part <= index);
+                    let Some(field) = holder else { return strides };
+                    (ty, index) = (field.ty, index - field.first_part);
+                }
+                Composition::Whole(_) | Composition::Matrix { .. } => return strides,
+            }
+        }
+    }
 }
 
 /// A local, a parameter, a static or a groupshared variable.
@@ -26,6 +75,21 @@ pub struct Symbol {
     pub scope: Option<Handle<Scope>>,
     /// Its name in the declaration, from where on it can be seen.
     pub span: Span,
+    pub meaning: Meaning,
+}
+
+/// Only a module for debugging has any but the first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meaning {
+    /// It has parts of its own.
+    Variable,
+    /// It has another symbol's from this one on, as a parameter does that is passed by reference.
+    Alias(Part),
+    /// The components of each part.
+    Constant(Vec<[Bits; 4]>),
+    /// It stands for a statement, and sees the symbols before it in its scopes. Its one part is a
+    /// variable whose [`Declare`](crate::StatementKind::Declare) marks where the statement begins.
+    Step,
 }
 
 /// A function with its parameters, or a statement within one that can declare variables.
@@ -41,6 +105,11 @@ pub struct SourceType {
     /// As the language spells it.
     pub name: String,
     pub composition: Composition,
+}
+
+impl SourceType {
+    /// The name of one whose words may hold floats or integers, as in bytecode.
+    pub const UNTYPED: &str = "word";
 }
 
 #[derive(Clone, Debug, PartialEq)]

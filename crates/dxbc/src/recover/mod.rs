@@ -36,6 +36,12 @@ pub fn recover(module: &mut Module, memories: &Memories) -> Option<()> {
     Some(())
 }
 
+/// No more than makes the code valid, so that every instruction and register stays.
+pub fn keep_literal(module: &mut Module, memories: &Memories) {
+    arrays::place_memories(module, memories);
+    prune(module, &mut [], &module.variables.handles().collect::<Vec<_>>());
+}
+
 /// Groupshared stores that are never read stay, for the checker to see.
 fn tidy(module: &mut Module) {
     let shared = module.variables.iter().filter(|(_, it)| it.space == Space::GroupShared);

@@ -90,7 +90,12 @@ impl<'a> Translator<'a> {
                 Else | EndIf | EndLoop | Case | Default | EndSwitch | Label => {
                     break Some(instruction);
                 }
-                _ => self.statement(instruction)?,
+                _ => {
+                    self.marker
+                        .into_iter()
+                        .for_each(|it| self.code.push(StatementKind::Declare(it)));
+                    self.statement(instruction)?;
+                }
             }
         };
         (self.offset, self.code.span) = outer;

@@ -14,7 +14,8 @@ mod operand;
 mod texture;
 
 use groupshared_ir::{
-    Builder, CounterStep, Handle, Message, RegisterClass, Resource, ResourceArray, Value, Variable,
+    Builder, CounterStep, Handle, Message, RegisterClass, Resource, ResourceArray, Space, Span,
+    Type, Value, Variable,
 };
 use groupshared_passes::fold;
 use rustc_hash::FxHashMap;
@@ -53,6 +54,8 @@ struct Translator<'a> {
     depth: u32,
     log: Option<Handle<Resource>>,
     messages: Vec<Message>,
+    /// Its `Declare` comes before each instruction, for a debugger.
+    marker: Option<Handle<Variable>>,
     /// That of the instruction at hand.
     offset: usize,
 }
@@ -65,6 +68,7 @@ pub fn translate(
     program: &Program,
     interface: &mut Interface,
     listing: &Listing,
+    marks_steps: bool,
 ) -> Result<Translation> {
     let log = message::declare_log(program, interface);
     let mut translator = Translator {
@@ -81,8 +85,13 @@ pub fn translate(
         depth: 0,
         log,
         messages: Vec::new(),
+        marker: None,
         offset: program.offset,
     };
+    translator.marker = marks_steps.then(|| {
+        let marker = Variable::temporary(Type::U32, Vec::new(), Space::Local, Span::default());
+        translator.code.variables.push(Variable { name: crate::debug::MARKER.into(), ..marker })
+    });
     translator.main()?;
     let Translator { code, storage, messages, .. } = translator;
     Ok(Translation { code, memories: storage.memories, messages })

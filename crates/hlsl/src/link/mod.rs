@@ -15,7 +15,7 @@ use groupshared_passes::{Usage, barrier_uniformity, compact_bindings, decide_bra
 use rustc_hash::FxHashSet;
 
 use crate::limits;
-use crate::lower::{EntryPoint, Lowered, Lowerer, RoutineId, Stop};
+use crate::lower::{Debugging, EntryPoint, Lowered, Lowerer, RoutineId, Stop};
 use crate::shipping::{Reached, rules};
 
 /// Also returns the functions made of `exports`, which keep all their parameters and results.
@@ -66,7 +66,7 @@ fn make_precise(module: &mut Module) {
 
 /// Raises the objections that depend on the whole module, and finds the witnesses of the others.
 fn vet_code(lowerer: &mut Lowerer, module: &Module, entry: Span) -> FxHashSet<Span> {
-    if lowerer.has_errors() {
+    if lowerer.has_errors() || lowerer.debugging != Debugging::Off {
         return FxHashSet::default();
     }
     vet::vet(lowerer, module, entry);
@@ -87,7 +87,14 @@ fn drop_unused(lowerer: &mut Lowerer, module: &mut Module, exports: &mut [Handle
         lowerer.object(&rules::UNREAD_GROUPSHARED, module.variables[observed[0]].span, "");
         observed.clear();
     }
-    prune(module, exports, &observed);
+    observed.extend(module.variables.iter().filter(|(_, it)| lowerer.keeps(it)).map(|it| it.0));
+    match lowerer.debugging {
+        // A debugger shows what a function returns, used or not.
+        Debugging::Everything => {
+            prune(module, &mut module.reached_from(&[module.entry]), &observed)
+        }
+        Debugging::Off | Debugging::Steps => prune(module, exports, &observed),
+    }
 }
 
 /// A resource variable may be left unassigned as long as no access to it can run or matter.

@@ -133,6 +133,10 @@ impl Source for Routines<'_, '_> {
     fn storage(&mut self, (): (), variable: Handle<Variable>) -> Storage {
         let facts = self.lowerer.variable_facts(variable);
         match facts.unchanged_table() {
+            _ if self.lowerer.keeps(self.variable(variable)) => match facts.is_set_once() {
+                true => Storage::SetOnceAndKept,
+                false => Storage::Shared,
+            },
             Some(table) => {
                 self.seen.replaced.push(variable);
                 Storage::Table(table)

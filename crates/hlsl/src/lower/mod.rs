@@ -51,6 +51,7 @@ pub use resource::DeclaredResource;
 use routine::Routine;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scopes;
+pub use symbols::Debugging;
 use template::Template;
 
 use crate::syntax::{Names, Symbol, ast};
@@ -68,6 +69,7 @@ pub struct Lowerer<'a> {
     pub row_major: bool,
     /// Every value is `precise`.
     pub ieee_strict: bool,
+    pub debugging: Debugging,
     pub types: Types,
     pub code: Builder,
     /// Every declared resource. Until linking, bindings are positions in this.
@@ -172,9 +174,18 @@ impl<'a> Lowerer<'a> {
         builtins: &'static dyn Builtins,
         dialect: Dialect,
         options: &Options,
+        debugging: Debugging,
     ) -> Self {
         let read = |stated_ends| {
-            Self::declared(items, names, sources, builtins, dialect, options, stated_ends)
+            Self::declared(
+                items,
+                names,
+                sources,
+                builtins,
+                dialect,
+                (options, debugging),
+                stated_ends,
+            )
         };
         // Constants go after all those with a stated place, even later ones. Code that uses them
         // is lowered on the way, so it takes a second reading.
@@ -188,7 +199,7 @@ impl<'a> Lowerer<'a> {
         sources: &'a ir::SourceMap,
         builtins: &'static dyn Builtins,
         dialect: Dialect,
-        options: &Options,
+        (options, debugging): (&Options, Debugging),
         stated_ends: FxHashMap<usize, u32>,
     ) -> Self {
         let mut lowerer = Self {
@@ -204,6 +215,7 @@ impl<'a> Lowerer<'a> {
             has_16bit_types: options.enable_16bit_types,
             row_major: options.row_major,
             ieee_strict: options.ieee_strict,
+            debugging,
             stated_ends,
             types: Types::default(),
             code: Builder::new(groupshared_passes::fold),

@@ -180,7 +180,10 @@ impl<'a> Lowerer<'a> {
         let (mut code, (parameters, results)) = self.detached(scope, horizon, |this| {
             this.code.span = written.name.span;
             let signature = this.receive(id, &references, &carriers);
-            this.in_new_scope(ScopeKind::Block, extent, |this| this.statements(&body.statements));
+            this.in_new_scope(ScopeKind::Block, extent, |this| {
+                this.statements(&body.statements);
+                this.mark_step(body.end);
+            });
             this.at(body.end, |this| this.run_off_end(id));
             signature
         });
@@ -266,7 +269,9 @@ impl<'a> Lowerer<'a> {
             references.iter().find(|reference| reference.0 == slot).map(|reference| reference.1)
         };
         if let Some((owner, reference)) = owner.zip(reference(None)) {
-            self.frame.this = Some(self.receive_reference(owner, reference, &mut values));
+            let this = self.receive_reference(owner, reference, &mut values);
+            self.add_this(&this);
+            self.frame.this = Some(this);
         }
         for (position, (parameter, written)) in
             parameters.iter().zip(&written.parameters).enumerate()

@@ -43,6 +43,14 @@ impl<'a> Lowerer<'a> {
     fn execute(&mut self, statement: &'a Stmt) -> Lowered<()> {
         let span = statement.span;
         self.vet_attributes(&statement.attributes);
+        if let StmtKind::Expr(_)
+        | StmtKind::Item(_)
+        | StmtKind::Break
+        | StmtKind::Continue
+        | StmtKind::Return(_) = statement.kind
+        {
+            self.mark_step(span);
+        }
         match &statement.kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => drop(self.expression(expr)?),
@@ -69,6 +77,7 @@ impl<'a> Lowerer<'a> {
                     this.statement(init);
                     this.repeat(statement, condition.as_deref(), body, |this| {
                         if let Some(step) = step {
+                            this.mark_step(step.span);
                             this.recovering(step.span, |this| this.expression(step));
                         }
                     });
@@ -120,6 +129,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn condition(&mut self, expr: &'a Expr) -> Value {
+        self.mark_step(expr.span);
         let condition = self.recovering(expr.span, |this| {
             let operand = this.expression(expr)?;
             if this.types.numeric(operand.ty).is_some_and(|ty| ty.count() > 1) {
@@ -282,6 +292,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn switch(&mut self, selector: &'a Expr, written: &'a [ast::Case], extent: Span) {
+        self.mark_step(selector.span);
         let selector = self.recovering(selector.span, |this| this.selector(selector));
         let mut selector = selector.unwrap_or_else(|| self.code.uint(0));
         let scalar = self.code.type_of(selector).scalar;

@@ -377,6 +377,10 @@ impl<S: Source> Specializer<S> {
                 let part = self.source.variable(variable).part.filter(|_| is_number);
                 return frame.named_values.extend(part.map(|part| (value, part)));
             }
+            (Storage::SetOnceAndKept, &StatementKind::Store { value, .. }) => {
+                let value = self.value(frame, value);
+                frame.known.insert(variable, value);
+            }
             (_, &StatementKind::Store { value, .. })
                 if frame.source.values[value].ty == Type::RESOURCE =>
             {

@@ -50,6 +50,8 @@ pub enum Storage {
     PerCopy,
     /// Its only store is of the whole, in the block that declares it. Loads become that value.
     SetOnce,
+    /// The same, but the variable stays for a debugger to see.
+    SetOnceAndKept,
     /// It always equals this constant table, which takes its place.
     Table(Handle<Variable>),
     /// It always has this value.
