@@ -131,6 +131,23 @@ pub struct ThreadId {
     pub thread: [u32; 3],
 }
 
+impl ThreadId {
+    /// The one with an `SV_DispatchThreadID`, given the size of a group.
+    pub fn of(in_dispatch: [u32; 3], group_size: [u32; 3]) -> Self {
+        Self {
+            group: std::array::from_fn(|axis| in_dispatch[axis] / group_size[axis]),
+            thread: std::array::from_fn(|axis| in_dispatch[axis] % group_size[axis]),
+        }
+    }
+
+    /// Its `SV_DispatchThreadID`, given the size of a group.
+    pub fn in_dispatch(self, group_size: [u32; 3]) -> [u32; 3] {
+        std::array::from_fn(|at| {
+            self.group[at].wrapping_mul(group_size[at]).wrapping_add(self.thread[at])
+        })
+    }
+}
+
 impl fmt::Display for ThreadId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ([x, y, z], [gx, gy, gz]) = (self.thread, self.group);

@@ -28,6 +28,12 @@ pub enum Limit {
     Steps(u64),
 }
 
+impl Limit {
+    pub fn after(timeout: Option<Duration>) -> Self {
+        timeout.map_or(Self::None, |most| Self::Time { start: Instant::now(), most })
+    }
+}
+
 pub struct Run<'a> {
     pub stage: &'a Stage<'a>,
     pub plan: &'a Plan,
@@ -99,7 +105,7 @@ impl<'a> Run<'a> {
         Ok((machine.into_checker(), result.map(|_| pace.steps)))
     }
 
-    pub fn machine(&self) -> Result<Machine<'a>> {
+    fn machine(&self) -> Result<Machine<'a>> {
         let checker = Checker::new(self.stage, self.plan, self.claims, self.task.clone())?;
         Machine::new(self.stage, self.direction, checker)
     }

@@ -19,6 +19,7 @@ mod lanewise;
 mod machine;
 mod memory;
 mod plan;
+mod probe;
 mod program;
 mod runs;
 mod scalar;
@@ -35,8 +36,11 @@ use groupshared_backend::{
 };
 use groupshared_ir::ValidModule;
 
+use crate::crew::Limit;
 use crate::findings::{Example, Findings};
+pub use crate::machine::{Access, Cost, Stepper};
 pub use crate::memory::Memory;
+pub use crate::probe::{Bound, Probe};
 pub use crate::program::Program;
 use crate::runs::Runs;
 use crate::stage::Stage;
@@ -50,6 +54,10 @@ pub struct Options {
     pub threads: NonZeroUsize,
     /// Without them every access goes to an exact history, which is how they are tested.
     pub screens: bool,
+}
+
+impl Options {
+    const ONE_THREAD: Self = Self { threads: NonZeroUsize::MIN, screens: true };
 }
 
 impl Default for Options {
@@ -89,6 +97,11 @@ struct State {
 }
 
 impl Interpreter {
+    /// Opens a dispatch to be looked into. Its bindings are those of whatever programs the probe gets.
+    pub fn probe<'a>(&self, dispatch: Dispatch<'a, Memory>) -> Probe<'a> {
+        Probe::new(dispatch, self.options, self.state().options)
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -114,9 +127,12 @@ impl Executor for Interpreter {
     }
 
     fn dispatch(&self, program: &Program, dispatch: Dispatch<'_, Memory>) -> Result<()> {
-        let (options, timeout) = (self.state().options, dispatch.timeout);
-        let (stage, mut found) = (Stage::new(program, dispatch), Findings::default());
-        let result = Runs::new(&stage, self.options, options).check(timeout, &mut found);
+        let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
+        let memories = memories.iter_mut().map(Memory::share).collect();
+        let stage = Stage::new(program, groups, bindings, memories, interrupt);
+        let (options, mut found) = (self.state().options, Findings::default());
+        let result =
+            Runs::new(&stage, self.options, options).check(Limit::after(timeout), &mut found);
         self.state().findings.extend(found);
         result
     }

@@ -39,6 +39,11 @@ impl Plan {
         Self { is_serial, watched, watches_all, revisions: 0 }
     }
 
+    /// For one group at a time.
+    pub fn serial(watches_all: bool) -> Self {
+        Self { is_serial: true, watched: FxHashSet::default(), watches_all, revisions: 0 }
+    }
+
     pub fn watches(&self, subject: Subject) -> bool {
         self.watches_all || self.watched.contains(&subject)
     }

@@ -52,6 +52,13 @@ impl Program {
         })
     }
 
+    /// One whose variables stay exact in threads that are not running, for a debugger to show.
+    pub fn for_stepping(module: ValidModule, options: &KernelOptions) -> Result<Self> {
+        let mut program = Self::new(module, options)?;
+        program.habits.iter_mut().for_each(|habit| habit.is_confined = false);
+        Ok(program)
+    }
+
     /// The `globallycoherent` resources that the kernel loads from, as it does in a hand-off.
     pub(crate) fn coherent_loads(&self) -> impl Iterator<Item = Handle<Resource>> {
         let resources = self.module.resources.iter().zip(&self.footprints);
@@ -73,6 +80,7 @@ pub(crate) struct Footprint {
     pub loads: bool,
     pub stores: bool,
     pub atomics: bool,
+    pub counts: bool,
     /// The most bytes of a raw or structured buffer that are always accessed together.
     pub grain: u32,
     /// The front end added it for its own use, as it does for `printf`.
@@ -113,6 +121,7 @@ fn footprints(module: &Module) -> Vec<Footprint> {
                             Expression::BufferLoad(_) | Expression::TexelLoad { .. }
                         );
                         footprint.atomics |= matches!(expression, Expression::Atomic { .. });
+                        footprint.counts |= matches!(expression, Expression::Counter { .. });
                         if let Expression::BufferLoad(address)
                         | Expression::Atomic {
                             target: AtomicTarget::Buffer(address), ..

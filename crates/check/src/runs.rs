@@ -4,7 +4,6 @@
 //! of running forwards. The timeout bounds the first run, and that run bounds the others.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use groupshared_backend::{CheckOptions, Error, Result};
 
@@ -21,7 +20,7 @@ const RACES_COUNTED_EXACTLY: u64 = 1 << 16;
 pub struct Runs<'a> {
     stage: &'a Stage<'a>,
     /// The numbers of the groups that run.
-    groups: Range<u64>,
+    pub groups: Range<u64>,
     options: CheckOptions,
     cores: usize,
     plan: Plan,
@@ -35,8 +34,7 @@ impl<'a> Runs<'a> {
     }
 
     /// What was found stands even if the dispatch fails.
-    pub fn check(&mut self, timeout: Option<Duration>, findings: &mut Findings) -> Result<()> {
-        let limit = timeout.map_or(Limit::None, |most| Limit::Time { start: Instant::now(), most });
+    pub fn check(&mut self, limit: Limit, findings: &mut Findings) -> Result<()> {
         let (first, steps) =
             self.run(Direction::Forwards, limit, Task::Judge(self.options, None))?;
         let steps = match steps {
@@ -57,6 +55,13 @@ impl<'a> Runs<'a> {
         }
         findings.extend(verdict.findings);
         Ok(())
+    }
+
+    /// Runs the groups without judging them, and gives the task as each core leaves it.
+    pub fn execute(&mut self, limit: Limit, task: &Task) -> Result<Vec<Task>> {
+        self.until_sure(Direction::Forwards, limit, task, |(checkers, steps)| {
+            steps.map(|_| checkers.into_iter().map(Checker::into_task).collect())
+        })?
     }
 
     /// Also gives the steps that the run took, or what stopped it.

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use groupshared_backend::{Dispatch, HostBinding, Interrupt};
+use groupshared_backend::{HostBinding, Interrupt};
 use groupshared_ir::ResourceKind;
 
-use crate::memory::Memories;
+use crate::Program;
+use crate::memory::{Memories, Words};
 use crate::texture::Image;
-use crate::{Memory, Program};
 
 pub struct Stage<'a> {
     pub program: &'a Program,
@@ -22,8 +22,14 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(program: &'a Program, dispatch: Dispatch<'a, Memory>) -> Self {
-        let Dispatch { groups, timeout: _, interrupt, bindings, memories } = dispatch;
+    /// Undoing leads back to the memories as they are now.
+    pub fn new(
+        program: &'a Program,
+        groups: [u32; 3],
+        bindings: &'a [HostBinding],
+        memories: Vec<Words<'a>>,
+        interrupt: &'a Interrupt,
+    ) -> Self {
         let resources = program.module.resources.as_slice().iter().zip(bindings);
         let images: Vec<_> = resources
             .map(|(resource, binding)| match resource.kind {
@@ -41,7 +47,7 @@ impl<'a> Stage<'a> {
                 _ => None,
             })
             .collect();
-        let memories = Memories::new(memories.iter_mut().map(Memory::share).collect());
+        let memories = Memories::new(memories);
         Self { program, groups, bindings, images, cells, memories, interrupt }
     }
 
@@ -53,6 +59,12 @@ impl<'a> Stage<'a> {
     pub fn group(&self, number: u64) -> [u32; 3] {
         let [columns, rows, _] = self.groups.map(u64::from);
         [number % columns, number / columns % rows, number / columns / rows].map(|at| at as u32)
+    }
+
+    /// Whether what one group does can show in another's values.
+    pub fn may_carry_between_groups(&self) -> bool {
+        let mut footprints = self.program.footprints.iter().filter(|it| !it.is_hidden);
+        footprints.any(|it| it.counts || it.atomics || it.stores && it.loads) || self.has_aliases()
     }
 
     /// Whether the kernel may change bytes that it also reaches through another binding.

@@ -24,6 +24,8 @@
 //!
 //! A [`SharedTexture`] is one that the CPU draws into in place.
 //!
+//! The module [`debug`] follows one thread through a shader, and says what each line costs.
+//!
 //! Commands take effect in the order of the calls, with no barriers from the caller. Devices,
 //! kernels and resources are cheap handles that can be cloned and used from any thread.
 //!
@@ -41,6 +43,7 @@
 #![warn(missing_docs)]
 
 mod data;
+pub mod debug;
 mod device;
 mod error;
 mod mips;

@@ -37,19 +37,19 @@ impl<M> Default for Dispatcher<M> {
 }
 
 impl<M: std::ops::DerefMut<Target = [u8]> + Send + 'static> Dispatcher<M> {
-    pub fn run<E: Executor<Memory = M>>(
+    pub fn run<T>(
         &mut self,
-        executor: &E,
-        kernel: &E::Kernel,
+        executor: &impl Executor<Memory = M>,
         bindings: &[Binding<'_>],
         groups: [u32; 3],
         timeout: Option<Duration>,
         interrupt: &Interrupt,
-    ) -> Result<()> {
+        work: impl FnOnce(Dispatch<'_, M>) -> Result<T>,
+    ) -> Result<T> {
         let gathered = PutBack(self);
         gathered.0.resolve(executor, bindings)?;
         let Self { bindings, memories, .. } = gathered.0;
-        executor.dispatch(kernel, Dispatch { groups, timeout, interrupt, bindings, memories })
+        work(Dispatch { groups, timeout, interrupt, bindings, memories })
     }
 
     fn resolve(

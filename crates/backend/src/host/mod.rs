@@ -18,9 +18,9 @@ use self::allocation::{Allocation, foreign, lock};
 use self::dispatch::Dispatcher;
 pub use self::executor::*;
 use crate::{
-    Backend, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Interrupt, Kernel,
-    KernelOptions, MAX_GROUPS, Mapping, MappingKind, Pending, Region, Result, Source, Texture,
-    TextureDesc, TextureLayout, lock_unless_interrupted,
+    Backend, Binding, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Interrupt,
+    Kernel, KernelOptions, MAX_GROUPS, Mapping, MappingKind, Pending, Region, Result, Source,
+    Texture, TextureDesc, TextureLayout, lock_unless_interrupted,
 };
 
 /// Runs each command at once, on the caller's thread. Commands from several threads take turns.
@@ -58,6 +58,24 @@ impl<E: Executor> HostBackend<E> {
             let _turn = lock(&self.turn);
             Loan::of(resource)
         })
+    }
+
+    /// Hands `work` what the executor would get for a dispatch. Other commands wait meanwhile.
+    pub fn with_dispatch<T>(
+        &self,
+        bindings: &[Binding<'_>],
+        groups: [u32; 3],
+        work: impl FnOnce(Dispatch<'_, E::Memory>) -> Result<T>,
+    ) -> Result<T> {
+        let (timeout, interrupt) = (*lock(&self.timeout), &Interrupt::of_this_thread());
+        lock_unless_interrupted(&self.turn)?.run(
+            &self.executor,
+            bindings,
+            groups,
+            timeout,
+            interrupt,
+            work,
+        )
     }
 
     fn allocate(&self, size: u64) -> Result<E::Memory> {
@@ -143,7 +161,8 @@ impl<E: Executor> Backend for HostBackend<E> {
                 let kernel = kernel.downcast_ref().ok_or_else(|| foreign("kernel"))?;
                 if let Some(groups) = self.group_counts(kernel, groups)? {
                     let (timeout, interrupt) = (*lock(&self.timeout), &Interrupt::of_this_thread());
-                    dispatcher.run(&self.executor, kernel, bindings, groups, timeout, interrupt)?;
+                    let run = |dispatch: Dispatch<'_, _>| self.executor.dispatch(kernel, dispatch);
+                    dispatcher.run(&self.executor, bindings, groups, timeout, interrupt, run)?;
                 }
             }
             Command::WriteBuffer { buffer, offset, bytes } => {

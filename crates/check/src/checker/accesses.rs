@@ -84,7 +84,7 @@ impl Checker<'_> {
             match clash {
                 Clash::Groups => self.doubt = Some(Doubt::Groups(subject)),
                 Clash::Order => self.depend_on_order(),
-                Clash::Threads if self.watches(subject) => {}
+                Clash::Threads if self.watches(subject) || !self.is_judging() => {}
                 Clash::Threads => self.doubt = self.doubt.or(Some(Doubt::Threads(subject))),
             }
         }

@@ -36,14 +36,16 @@ use self::order::Order;
 pub use self::order::Signal;
 pub use self::poison::Poison;
 pub use self::reads::{Contested, ReadTrace, Reads};
+pub use self::reports::Awaited;
 use self::reports::Reports;
-use self::scene::Scene;
+pub use self::scene::{Scene, component, subscripted};
 use self::screens::{Claimant, Screen};
 pub use self::screens::{Claims, Manner};
 pub use self::trail::Spot;
 pub use self::verdict::Verdict;
 use crate::Program;
 use crate::findings::{Example, Key};
+use crate::machine::Observer;
 use crate::plan::{Doubt, Plan};
 use crate::stage::Stage;
 
@@ -54,6 +56,8 @@ pub enum Task {
     Judge(CheckOptions, Option<Reads>),
     TraceReads(ReadTrace),
     TraceNonFinite(Causes),
+    /// Only the results, and what an observer makes of each statement.
+    Execute(Option<Observer>),
 }
 
 /// Memory that threads share. A variable's cells are its scalars, a texture's its texels, and a
@@ -211,6 +215,23 @@ impl<'a> Checker<'a> {
         &self.task
     }
 
+    pub fn into_task(self) -> Task {
+        self.task
+    }
+
+    pub fn task_mut(&mut self) -> &mut Task {
+        &mut self.task
+    }
+
+    pub fn scene(&self) -> &Scene<'a> {
+        &self.scene
+    }
+
+    /// Those that a debugger waits for, and those of them that have come about.
+    pub fn awaited(&mut self) -> &mut Awaited {
+        &mut self.reports.awaited
+    }
+
     fn is_judging(&self) -> bool {
         matches!(self.task, Task::Judge(..))
     }
@@ -328,7 +349,7 @@ impl<'a> Checker<'a> {
         match &mut self.task {
             _ if !b.is_some() => a,
             _ if !a.is_some() => b,
-            Task::Judge(..) => a,
+            Task::Judge(..) | Task::Execute(_) => a,
             Task::TraceReads(trace) => trace.merge(a, b),
             Task::TraceNonFinite(causes) => causes.worse(a, b),
         }

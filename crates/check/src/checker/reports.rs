@@ -12,11 +12,43 @@ use crate::findings::{Example, Findings, Key, allows};
 #[derive(Default)]
 pub struct Reports {
     pub findings: Findings,
+    pub awaited: Awaited,
     fates: FxHashMap<(FindingKind, [Spot; 2]), Fate>,
     /// The latest that was kept, since a mistake tends to repeat.
     latest: Option<((FindingKind, [Spot; 2]), Example, usize)>,
     /// By the address of a line's text, which may be very long.
     markers: FxHashMap<(usize, FindingKind), bool>,
+}
+
+/// Findings of an earlier run, each of which is to be met again.
+#[derive(Default)]
+pub struct Awaited {
+    pub findings: Vec<Finding>,
+    /// The positions of those that have been met, in that order.
+    pub met: Vec<usize>,
+}
+
+impl Awaited {
+    /// The position of each that is yet to be met at a place.
+    pub fn at(&self, span: Span) -> impl Iterator<Item = (usize, &Finding)> {
+        let here =
+            self.findings.iter().enumerate().filter(move |(_, it)| it.diagnostic.span() == span);
+        here.filter(|(position, _)| !self.met.contains(position))
+    }
+
+    #[cold]
+    fn compare(&mut self, kind: FindingKind, span: Span, occurrence: impl FnOnce() -> Finding) {
+        if self.at(span).any(|(_, it)| it.kind == kind) {
+            let occurrence = occurrence();
+            let spans = |it: &Finding| [0, 1].map(|at| it.diagnostic.labels.get(at).map(|it| it.0));
+            let is_same = |it: &Finding| {
+                (it.kind, &it.threads) == (kind, &occurrence.threads)
+                    && (kind != FindingKind::Race || spans(it) == spans(&occurrence))
+            };
+            let same = self.at(span).find(|(_, it)| is_same(it)).map(|(position, _)| position);
+            self.met.extend(same);
+        }
+    }
 }
 
 enum Fate {
@@ -37,7 +69,10 @@ impl Reports {
         example: Example,
         explain: impl FnOnce(&Key) -> Finding,
     ) {
-        let Self { findings, fates, latest, markers } = self;
+        let Self { findings, awaited, fates, latest, markers } = self;
+        if !awaited.findings.is_empty() {
+            return awaited.compare(kind, at[0].span, || explain(&key(scene, kind, at)));
+        }
         if let Some((_, _, index)) = latest.filter(|it| it.0 == (kind, at) && it.1 >= example) {
             return findings.count_again(index);
         }

@@ -53,22 +53,32 @@ impl<'a> Scene<'a> {
         match subject {
             Subject::Variable(variable) => scalar(&self.module().variables[variable], cell),
             Subject::Resource(handle) => {
-                let Resource { name, kind, .. } = &self.module().resources[handle];
                 let grain = self.program.footprints[handle.index()].grain;
-                let byte = cell * grain as usize;
-                match kind {
-                    ResourceKind::Structured { element, .. } => {
-                        let stride = element.size as usize;
-                        let member = member(element, (byte % stride) as u32, grain);
-                        format!("{name}[{}]{member}", byte / stride)
-                    }
-                    ResourceKind::Texels { .. } => {
-                        let size = self.sizes[handle.index()].unwrap_or([1; 3]);
-                        format!("{name}[{}]", self.axes(handle, unflatten(cell, size), ", "))
-                    }
-                    _ => format!("{name}[byte {byte}]"),
+                match self.sizes[handle.index()] {
+                    Some(size) => self.texel(handle, unflatten(cell, size)),
+                    None => self.bytes(handle, cell as u64 * u64::from(grain), grain),
                 }
             }
+        }
+    }
+
+    pub fn texel(&self, resource: Handle<Resource>, coordinate: [u32; 3]) -> String {
+        let name = &self.module().resources[resource].name;
+        format!("{name}[{}]", self.axes(resource, coordinate, ", "))
+    }
+
+    /// The smallest part of a buffer that holds `size` bytes from `start`.
+    pub fn bytes(&self, resource: Handle<Resource>, start: u64, size: u32) -> String {
+        match &self.module().resources[resource] {
+            Resource { name, kind: ResourceKind::Structured { element, .. }, .. } => {
+                let stride = u64::from(element.size);
+                format!(
+                    "{name}[{}]{}",
+                    start / stride,
+                    member(element, (start % stride) as u32, size)
+                )
+            }
+            Resource { name, .. } => format!("{name}[byte {start}]"),
         }
     }
 
@@ -112,7 +122,7 @@ pub fn scalar(variable: &Variable, position: usize) -> String {
     if components == 1 { name } else { name + component(position % components) }
 }
 
-fn component(index: usize) -> &'static str {
+pub fn component(index: usize) -> &'static str {
     [".x", ".y", ".z", ".w"][index % 4]
 }
 

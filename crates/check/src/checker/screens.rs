@@ -228,13 +228,16 @@ struct Cells<'a> {
 }
 
 impl<'a> Claims<'a> {
-    /// For each resource that needs claims. Any run but one that judges follows such a run, and
-    /// goes the same way.
+    /// For each resource that needs claims.
     pub fn room(stage: &Stage, plan: &Plan, task: &Task) -> Result<Vec<Option<Memory>>> {
         let resources = stage.program.module.resources.handles().zip(&stage.cells);
         let room = resources.map(|(resource, cells)| {
-            let has_history = plan.is_serial && plan.watches(Subject::Resource(resource));
-            let cells = cells.filter(|_| matches!(task, Task::Judge(..)) && !has_history);
+            let cells = cells.filter(|_| match task {
+                Task::Judge(..) => !(plan.is_serial && plan.watches(Subject::Resource(resource))),
+                Task::Execute(_) => !plan.is_serial,
+                // These follow a run that judges, and go the same way.
+                Task::TraceReads(_) | Task::TraceNonFinite(_) => false,
+            });
             cells.map(|cells| Memory::new(cells * size_of::<Claim>(), PURPOSE)).transpose()
         });
         room.collect()

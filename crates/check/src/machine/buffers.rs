@@ -31,7 +31,7 @@ impl Machine<'_> {
         }
     }
 
-    fn stride(&self, resource: Handle<Resource>) -> Option<u32> {
+    pub(super) fn stride(&self, resource: Handle<Resource>) -> Option<u32> {
         match &self.module.resources[resource].kind {
             ResourceKind::Structured { element, .. } => Some(element.size),
             _ => None,

@@ -50,10 +50,19 @@ enum Task<'a> {
     },
 }
 
-struct Flow<'a> {
+pub struct Flow<'a> {
     tasks: Vec<Task<'a>>,
-    active: Lanes,
+    pub active: Lanes,
     threads: usize,
+    /// Whether to run one statement at a time.
+    pub is_stepped: bool,
+}
+
+pub enum Progress<'a> {
+    Ended,
+    /// There is a doubt, here or on another core.
+    Halted,
+    Stepped(&'a Statement),
 }
 
 impl Flow<'_> {
@@ -94,6 +103,11 @@ impl Flow<'_> {
         waiting
     }
 
+    /// The calls in progress, other than that of the entry point.
+    pub fn depth(&self) -> usize {
+        self.tasks.iter().skip(1).filter(|task| matches!(task, Task::Return { .. })).count()
+    }
+
     /// The `If` at which a lane waits for the active ones, if it does.
     fn branch_of(&self, lane: usize) -> Option<Spot> {
         self.tasks.iter().find_map(|task| match task {
@@ -106,28 +120,43 @@ impl Flow<'_> {
 }
 
 impl<'a> Machine<'a> {
-    /// Whether it ran to its end and left no doubt.
-    #[inline(never)]
-    pub(super) fn run_entry(&mut self, pace: &mut Pace) -> Result<bool> {
+    pub(super) fn start_entry(&mut self) -> Flow<'a> {
         let threads = self.module.threads_per_group() as usize;
         let mut flow = Flow {
             tasks: vec![Task::Return { caller: self.frame, results: &[], returned: Vec::new() }],
             active: (0..threads).collect(),
             threads,
+            is_stepped: false,
         };
         self.enter(&self.frame.function.body, &mut flow);
+        flow
+    }
+
+    #[inline(never)]
+    pub(super) fn run(&mut self, flow: &mut Flow<'a>, pace: &mut Pace) -> Result<Progress<'a>> {
+        let is_followed = flow.is_stepped || self.is_observed;
         while self.checker.doubt().is_none() && pace.step()? {
             if let Some(Task::Run(statements)) = flow.tasks.last_mut()
                 && let Some(statement) = statements.next().filter(|_| !flow.active.is_empty())
             {
-                self.statement(statement, &mut flow)?;
+                self.statement(statement, flow)?;
+                match is_followed {
+                    true if flow.is_stepped => return Ok(Progress::Stepped(statement)),
+                    true => self.observe(statement, flow),
+                    false => {}
+                }
             } else if let Some(task) = flow.tasks.pop() {
-                self.resume(task, &mut flow);
+                self.resume(task, flow);
             } else {
-                return Ok(true);
+                return Ok(Progress::Ended);
             }
         }
-        Ok(false)
+        Ok(Progress::Halted)
+    }
+
+    /// Where and how a lane that is not active parted from those that are.
+    pub(super) fn departure(&self, lane: usize, flow: &Flow) -> (Spot, Departure) {
+        flow.branch_of(lane).map_or(self.departures[lane], |at| (at, Departure::Branch))
     }
 
     fn depart(&mut self, lanes: &[usize], at: Spot, departure: Departure) {
@@ -256,12 +285,7 @@ impl<'a> Machine<'a> {
         self.checker.barrier(barrier, lanes);
         if barrier.sync && lanes.len() < flow.threads {
             let absent = lanes.iter().enumerate().take_while(|(at, lane)| at == *lane).count();
-            let branch = flow.branch_of(absent).map(|at| (at, Departure::Branch));
-            self.checker.divergent_barrier(
-                lanes,
-                absent,
-                branch.unwrap_or(self.departures[absent]),
-            );
+            self.checker.divergent_barrier(lanes, absent, self.departure(absent, flow));
         }
     }
 

@@ -4,12 +4,15 @@ mod atomics;
 mod buffers;
 mod choices;
 mod control;
+mod costs;
 mod expression;
 mod lanes;
 mod non_finite;
+mod observer;
 mod poison;
 mod registers;
 mod shortcuts;
+mod stepper;
 mod storage;
 mod textures;
 mod variables;
@@ -18,9 +21,13 @@ mod wave;
 use groupshared_backend::Result;
 use groupshared_ir::{Function, Handle, Module, Value, Variable};
 
+use self::control::{Flow, Progress};
+pub use self::costs::{Cost, Costs};
 pub use self::lanes::Places;
+pub use self::observer::{Observer, Writer};
 use self::registers::Registers;
 pub use self::shortcuts::Shortcut;
+pub use self::stepper::{Access, Stepper};
 use self::storage::Storage;
 use crate::Program;
 use crate::checker::{Checker, Departure, Spot, Task};
@@ -59,6 +66,7 @@ pub struct Machine<'a> {
     /// For each lane that has jumped, where and how.
     departures: Vec<(Spot, Departure)>,
     frame: Frame<'a>,
+    is_observed: bool,
     checker: Checker<'a>,
 }
 
@@ -101,6 +109,7 @@ impl<'a> Machine<'a> {
             texels: vec![[0; 4]; threads],
             departures: vec![(Spot::default(), Departure::Branch); threads],
             frame: Frame::new(program, module.entry),
+            is_observed: matches!(checker.task(), Task::Execute(Some(_))),
             stage,
             program,
             module,
@@ -111,10 +120,15 @@ impl<'a> Machine<'a> {
 
     /// Whether it ran to its end and left no doubt.
     pub fn run_group(&mut self, number: u64, pace: &mut Pace) -> Result<bool> {
+        let mut flow = self.start_group(number);
+        Ok(matches!(self.run(&mut flow, pace)?, Progress::Ended))
+    }
+
+    fn start_group(&mut self, number: u64) -> Flow<'a> {
         self.reset_variables();
         self.registers.has_poison = matches!(self.checker.task(), Task::TraceNonFinite(_));
         self.checker.start_group(number, self.stage.group(number));
-        self.run_entry(pace)
+        self.start_entry()
     }
 
     pub fn into_checker(self) -> Checker<'a> {

@@ -40,7 +40,10 @@ impl<'a> Machine<'a> {
     }
 
     /// Each index and its bound, the component last.
-    fn axes(&self, place: &'a Place) -> impl DoubleEndedIterator<Item = (Value, u32)> + use<'a> {
+    pub(super) fn axes(
+        &self,
+        place: &'a Place,
+    ) -> impl DoubleEndedIterator<Item = (Value, u32)> + use<'a> {
         let Variable { ty, dimensions, .. } = &self.module.variables[place.variable];
         let indices = place.indices.iter().copied().zip(dimensions.iter().copied());
         indices.chain(place.component.map(|component| (component, ty.components.into())))

@@ -1,6 +1,7 @@
 //! Mistakes that a kernel made while it ran.
 
 use std::fmt;
+use std::sync::Arc;
 
 use groupshared_backend as backend;
 use groupshared_ir::Location;
@@ -29,6 +30,8 @@ pub struct Finding {
     pub hidden_by_lockstep: bool,
     /// How often it happened.
     pub count: u64,
+    /// For a debugger to know it again.
+    pub(crate) original: Arc<backend::Finding>,
 }
 
 /// A call that led to a [`Finding`].
@@ -46,7 +49,8 @@ pub struct Call {
 }
 
 impl Finding {
-    pub(super) fn new(found: backend::Finding) -> Self {
+    pub(crate) fn new(found: backend::Finding) -> Self {
+        let original = Arc::new(found.clone());
         let call = |site: backend::CallSite| {
             let Location { file, line, column } = found.sources.location(site.span)?;
             Some(Call { function: site.function, file: file.into(), line, column })
@@ -62,6 +66,7 @@ impl Finding {
             threads: found.threads,
             hidden_by_lockstep: found.hidden_by_lockstep,
             count: found.count,
+            original,
         }
     }
 }

@@ -102,10 +102,7 @@ impl Messages {
 impl Failure {
     fn into_finding(self, traced: &[Finding]) -> Finding {
         let Self { module, message, first, count } = self;
-        let thread = first.as_ref().map(|line| ThreadId {
-            group: std::array::from_fn(|axis| line.thread[axis] / module.group_size[axis]),
-            thread: std::array::from_fn(|axis| line.thread[axis] % module.group_size[axis]),
-        });
+        let thread = first.as_ref().map(|line| ThreadId::of(line.thread, module.group_size));
         let text = first.map(|line| format!(": {}", line.text)).unwrap_or_default();
         let mut diagnostic =
             ir::Diagnostic::error(module.messages[message].span, format!("assertion failed{text}"));

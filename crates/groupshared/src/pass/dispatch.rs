@@ -9,12 +9,17 @@ use crate::device::Messages;
 use crate::error::ensure;
 use crate::reflect::ResourceKind;
 use crate::resource::BufferView;
-use crate::{Buffer, Data, Error, Result, TextureKind};
+use crate::{Buffer, Data, Error, Result, Texture, TextureKind};
 
 impl Pass<'_> {
     /// Queues this many groups along each axis. A count of zero runs nothing, and one above 65535,
     /// which Direct3D would refuse, is allowed. `gpu` refuses 2^32 groups or more in all.
     pub fn dispatch(&self, groups: [u32; 3]) -> Result<()> {
+        self.validate_for(groups)?;
+        if groups.contains(&0) { Ok(()) } else { self.submit(Groups::Direct(groups)) }
+    }
+
+    pub(super) fn validate_for(&self, groups: [u32; 3]) -> Result<()> {
         self.validate()?;
         if groups.contains(&0) {
             return Ok(());
@@ -25,7 +30,7 @@ impl Pass<'_> {
                 "{count} groups of {size} threads along one axis overflow SV_DispatchThreadID"
             );
         }
-        self.submit(Groups::Direct(groups))
+        Ok(())
     }
 
     /// Queues enough groups for this many threads along each axis. The last group on an axis is
@@ -48,10 +53,11 @@ impl Pass<'_> {
             offset.is_multiple_of(4),
             "indirect arguments start at a multiple of 4 bytes, not at {offset}"
         );
-        let is_written = self.slots.iter().zip(self.kernel.resources()).any(|(slot, resource)| {
-            matches!(&slot.0, Bound::Buffer(bound) if bound.shares_memory_with(view))
-                && resource.is_writable()
-        });
+        let is_written =
+            self.used_slots().iter().zip(self.kernel.resources()).any(|(slot, resource)| {
+                matches!(&slot.0, Bound::Buffer(bound) if bound.shares_memory_with(view))
+                    && resource.is_writable()
+            });
         if is_written {
             // Graphics APIs refuse to read arguments from a buffer that the dispatch can write.
             let copy = device.zeroed_buffer::<u32>(3)?;
@@ -74,7 +80,7 @@ impl Pass<'_> {
     }
 
     fn check_complete(&self) -> Result<()> {
-        let variables: Vec<_> = (self.slots.iter().zip(self.kernel.resources()))
+        let variables: Vec<_> = (self.used_slots().iter().zip(self.kernel.resources()))
             .filter(|(slot, _)| matches!(slot.0, Bound::Nothing))
             .map(|(_, resource)| resource.name.clone())
             .collect();
@@ -82,7 +88,7 @@ impl Pass<'_> {
     }
 
     fn check_hazards(&self) -> Result<()> {
-        let (slots, resources) = (&self.slots, self.kernel.resources());
+        let (slots, resources) = (self.used_slots(), self.kernel.resources());
         let memories =
             slots.iter().enumerate().filter_map(|(at, slot)| Some((memory_of(slot)?, at)));
         let mut memories: SmallVec<[_; 16]> = memories.collect();
@@ -103,7 +109,8 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn submit(&self, groups: Groups<'_>) -> Result<()> {
+    /// Gives `work` a binding for each slot.
+    pub(super) fn with_bindings<T>(&self, work: impl FnOnce(&[Binding]) -> T) -> T {
         let snapshots: SmallVec<[_; 4]> = (self.slots.iter())
             .filter_map(|slot| match &slot.0 {
                 Bound::ConstantBuffer(view) => Some(view.snapshot()),
@@ -124,20 +131,21 @@ impl Pass<'_> {
                     Binding::Constants(&contents[view.bytes.clone()])
                 }
                 (Bound::Buffer(view), _) => buffer_binding(view),
-                (Bound::Texture(view), _) => Binding::Texture(backend::TextureView {
-                    texture: &view.whole.memory,
-                    format: view.format,
-                    first_mip: view.mips.start,
-                    mips: view.mips.len() as u32,
-                    first_slice: view.slices.start,
-                    slices: view.slices.len() as u32,
-                }),
+                (Bound::Texture(view), _) => texture_binding(view),
                 (Bound::Sampler(desc), _) => Binding::Sampler(desc),
             });
         }
+        work(&bindings)
+    }
+
+    fn submit(&self, groups: Groups<'_>) -> Result<()> {
+        self.with_bindings(|all| self.submit_with(&all[..self.kernel.0.used_count], groups))
+    }
+
+    fn submit_with(&self, bindings: &[Binding], groups: Groups<'_>) -> Result<()> {
         let (kernel, device) = (&self.kernel.0.code, self.kernel.device());
         let Some((position, log)) = &self.kernel.0.log else {
-            return device.submit(Command::Dispatch { kernel, bindings: &bindings, groups });
+            return device.submit(Command::Dispatch { kernel, bindings, groups });
         };
         let log = backend::lock_unless_interrupted(log).map_err(Error::from_backend)?;
         let (before, after) = bindings.split_at(*position);
@@ -148,7 +156,18 @@ impl Pass<'_> {
     }
 }
 
-fn buffer_binding(view: &BufferView) -> Binding<'_> {
+pub(super) fn texture_binding(view: &Texture) -> Binding<'_> {
+    Binding::Texture(backend::TextureView {
+        texture: &view.whole.memory,
+        format: view.format,
+        first_mip: view.mips.start,
+        mips: view.mips.len() as u32,
+        first_slice: view.slices.start,
+        slices: view.slices.len() as u32,
+    })
+}
+
+pub(super) fn buffer_binding(view: &BufferView) -> Binding<'_> {
     Binding::Buffer(backend::BufferView {
         buffer: &view.memory,
         offset: view.bytes.start,

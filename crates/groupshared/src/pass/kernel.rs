@@ -22,8 +22,9 @@ pub(super) struct Inner {
     pub program: Program,
     pub code: backend::Kernel,
     pub names: Names,
-    /// What each used resource has before anything is bound.
+    /// What each used resource has before anything is bound. For debugging, the others follow.
     pub initial_slots: Vec<Slot>,
+    pub used_count: usize,
     /// The names of the textures and typed buffers that atomics reach.
     pub atomic_texels: Vec<String>,
     /// For `printf` and `assert`: a position among the bindings, and the buffer that goes there.
@@ -59,6 +60,7 @@ impl Device {
         let options = KernelOptions { wave_size: self.wave_size() };
         let code = self.backend().create_kernel(module.clone(), &options);
         let used = program.resources().iter().filter(|resource| resource.used);
+        let is_shown = |resource: &&Resource| resource.used || program.debuggable().is_some();
         let log = match module.resources.as_slice().iter().position(|r| r.name == Log::RESOURCE) {
             Some(position) => {
                 Some((position, Mutex::new(self.zeroed_buffer(Log::BYTES as usize)?)))
@@ -70,7 +72,8 @@ impl Device {
             program: program.clone(),
             code: code.map_err(Error::from_backend)?,
             names: Names::new(program),
-            initial_slots: used.map(Slot::initial).collect(),
+            initial_slots: program.resources().iter().filter(is_shown).map(Slot::initial).collect(),
+            used_count: used.count(),
             atomic_texels: atomic_texels(module),
             log,
         })))

@@ -6,6 +6,7 @@ mod cpu_code;
 mod dispatch;
 mod kernel;
 mod names;
+mod probe;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -48,7 +49,7 @@ use crate::{Error, Result};
 #[must_use = "a pass does nothing until it is dispatched"]
 pub struct Pass<'a> {
     kernel: Kernel,
-    /// One for each resource that the kernel uses.
+    /// One for each resource that the kernel uses or, if it is debuggable, declares.
     slots: Vec<Slot>,
     mistake: Option<Box<Error>>,
     /// Set once the present bindings are known to be complete and free of hazards.
@@ -84,31 +85,35 @@ impl<'a> Pass<'a> {
     /// [`try_bind`](Self::try_bind) for the variable at a position in
     /// [`Program::resources`](crate::Program::resources), with no name to look up.
     pub fn try_bind_nth(&mut self, position: usize, resource: impl Bindable<'a>) -> Result<()> {
-        let (resources, kernel) = (self.kernel.resources(), &self.kernel);
-        let count = resources.len();
+        let count = self.kernel.resources().len();
         ensure!(position < count, "there is no resource {position}: the shader has {count}");
-        if resources[position].used {
-            self.slots[position] =
-                resource.to_slot(Variable { resource: &resources[position], kernel })?;
+        if let Some(slot) = self.slot_for(position, &resource)? {
+            self.slots[position] = slot;
             self.validated.take();
         }
         Ok(())
     }
 
     fn bind_dyn(&mut self, name: &str, resource: &dyn Bindable<'a>) -> Result<()> {
-        let (resources, kernel) = (self.kernel.resources(), &self.kernel);
         let mut bound = smallvec::SmallVec::<[_; 1]>::new();
-        for index in self.kernel.0.names.resources(resources, name)? {
-            if resources[index].used {
-                bound.push((
-                    index,
-                    resource.to_slot(Variable { resource: &resources[index], kernel })?,
-                ));
-            }
+        for index in self.kernel.0.names.resources(self.kernel.resources(), name)? {
+            bound.extend(self.slot_for(index, resource)?.map(|slot| (index, slot)));
         }
         bound.into_iter().for_each(|(index, slot)| self.slots[index] = slot);
         self.validated.take();
         Ok(())
+    }
+
+    /// What only a debugger looks at can be no mistake.
+    fn slot_for(&self, position: usize, bound: &dyn Bindable<'a>) -> Result<Option<Slot>> {
+        let (resource, kernel) = (&self.kernel.resources()[position], &self.kernel);
+        let slot =
+            (position < self.slots.len()).then(|| bound.to_slot(Variable { resource, kernel }));
+        if resource.used { slot.transpose() } else { Ok(slot.and_then(Result::ok)) }
+    }
+
+    fn used_slots(&self) -> &[Slot] {
+        &self.slots[..self.kernel.0.used_count]
     }
 
     /// Sets a constant, or a part of one: `radius`, `light.colour`, `weights[2]`, `view[3].x`. The

@@ -36,15 +36,23 @@ impl Blob {
         self.decoded.as_ref().map_err(|failure| Error::Compile(failure.clone()))
     }
 
-    pub fn compile(&self, entry_point: Option<&str>, options: &Options) -> Result<Program> {
-        let module = self.decoded()?.compile(entry_point.unwrap_or(ENTRY_POINT));
-        let module = module.map_err(|failure| Error::Compile(diagnostics_of(failure)))?;
+    pub fn compile(
+        &self,
+        entry_point: Option<&str>,
+        options: &Options,
+        is_debuggable: bool,
+    ) -> Result<Program> {
+        let (decoded, name) = (self.decoded()?, entry_point.unwrap_or(ENTRY_POINT));
+        let error = |failure| Error::Compile(diagnostics_of(failure));
+        let module = decoded.compile(name).map_err(error)?;
+        let literal = is_debuggable.then(|| decoded.compile_for_debugging(name));
+        let literal = literal.transpose().map_err(error)?.map(|it| (it, Options::default()));
         let ignored = options.defines.first().map(|(name, _)| {
             let message = format!("defining `{name}` changes nothing in a compiled shader");
             Diagnostic::warning(module.functions[module.entry].span, message)
                 .with_note("compile it again, or run its source")
         });
-        Ok(Program::new(module, ignored.into_iter().collect()))
+        Ok(Program::new(module, ignored.into_iter().collect(), literal))
     }
 }
 

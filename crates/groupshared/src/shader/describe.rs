@@ -7,7 +7,7 @@ use crate::reflect::{
     Texel,
 };
 
-pub(super) fn resource(resource: &ir::Resource, used: bool) -> Resource {
+pub fn resource(resource: &ir::Resource, used: bool) -> Resource {
     let ir::Register { class, space, index } = resource.register;
     let register = Register { class: class.letter(), space, index };
     Resource { name: resource.name.clone(), register, kind: kind(&resource.kind), used }
@@ -57,7 +57,7 @@ fn texels(dimension: ir::Dimension, texel: ir::Texel) -> ResourceKind {
     ResourceKind::Texture { dimension, texel }
 }
 
-fn layout(source: &ir::Layout) -> Layout {
+pub fn layout(source: &ir::Layout) -> Layout {
     let shape = match source.shape {
         ir::Shape::Vector(ir::Type { scalar, components }) => {
             Shape::Vector { scalar: Scalar::from_ir(scalar), components }

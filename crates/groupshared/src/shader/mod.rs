@@ -1,7 +1,7 @@
 //! Source text or bytecode, and what the compiler makes of it.
 
 mod bytecode;
-mod describe;
+pub(crate) mod describe;
 mod diagnostic;
 mod directory;
 mod program;
@@ -54,6 +54,7 @@ pub enum Dialect {
 pub struct Shader {
     form: Form,
     options: hlsl::Options,
+    is_debuggable: bool,
     parsed: Arc<OnceLock<Result<hlsl::Unit, Diagnostics>>>,
 }
 
@@ -103,7 +104,12 @@ impl Shader {
     }
 
     fn new(form: Form) -> Self {
-        Self { form, options: hlsl::Options::default(), parsed: Arc::default() }
+        Self {
+            form,
+            options: hlsl::Options::default(),
+            is_debuggable: false,
+            parsed: Arc::default(),
+        }
     }
 
     /// Defines a macro, as `-D name=value` does.
@@ -184,6 +190,13 @@ impl Shader {
         self.configure(|options| options.ieee_strict = is_strict)
     }
 
+    /// Has [`compile`](Self::compile) also keep what it takes to [trace and step](crate::debug). That
+    /// doubles its time, and changes neither bindings, results nor findings.
+    #[must_use]
+    pub fn debuggable(self, is_debuggable: bool) -> Self {
+        Self { is_debuggable, ..self }
+    }
+
     fn configure(mut self, change: impl FnOnce(&mut hlsl::Options)) -> Self {
         change(&mut self.options);
         Self { parsed: Arc::default(), ..self }
@@ -241,10 +254,15 @@ impl Shader {
     pub fn compile<'a>(&self, entry_point: impl Into<Option<&'a str>>) -> Result<Program> {
         let entry_point = entry_point.into();
         match &self.form {
-            Form::Source(source) => {
-                on_one_thread(|| program_of(self.unit(source)?.compile(entry_point)))
-            }
-            Form::Bytecode(blob) => blob.compile(entry_point, &self.options),
+            Form::Source(source) => on_one_thread(|| {
+                let unit = self.unit(source)?;
+                let hlsl::Compiled { module, warnings } =
+                    unit.compile(entry_point).map_err(error_of)?;
+                let unpruned = self.is_debuggable.then(|| unit.compile_for_debugging(entry_point));
+                let unpruned = unpruned.transpose().map_err(error_of)?;
+                Ok(Program::new(module, warnings, unpruned.map(|it| (it, self.options.clone()))))
+            }),
+            Form::Bytecode(blob) => blob.compile(entry_point, &self.options, self.is_debuggable),
         }
     }
 
@@ -295,7 +313,9 @@ pub(crate) fn on_one_thread<T: Send>(stages: impl FnOnce() -> Result<T> + Send) 
 }
 
 fn program_of(compiled: Result<hlsl::Compiled, hlsl::Failure>) -> Result<Program> {
-    compiled.map(|compiled| Program::new(compiled.module, compiled.warnings)).map_err(error_of)
+    compiled
+        .map(|compiled| Program::new(compiled.module, compiled.warnings, None))
+        .map_err(error_of)
 }
 
 fn error_of(failure: hlsl::Failure) -> Error {

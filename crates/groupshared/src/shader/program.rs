@@ -23,10 +23,18 @@ struct Inner {
     resources: Vec<Resource>,
     directory: OnceLock<Directory>,
     warnings: Vec<Diagnostic>,
+    debuggable: Option<Box<Debuggable>>,
 }
 
+/// The module for debugging, and the options with which to read expressions about it.
+pub(crate) type Debuggable = (ValidModule, groupshared_hlsl::Options);
+
 impl Program {
-    pub(super) fn new(module: ValidModule, warnings: Vec<ir::Diagnostic>) -> Self {
+    pub(super) fn new(
+        module: ValidModule,
+        warnings: Vec<ir::Diagnostic>,
+        debuggable: Option<Debuggable>,
+    ) -> Self {
         let used = module.resources.as_slice().iter().filter(|used| used.name != Log::RESOURCE);
         let used = used.map(|used| describe::resource(used, true));
         let unused = module.unused_resources.iter().map(|unused| describe::resource(unused, false));
@@ -34,12 +42,17 @@ impl Program {
             resources: used.chain(unused).collect(),
             directory: OnceLock::new(),
             warnings: warnings.into_iter().map(|w| Diagnostic::new(w, &module.sources)).collect(),
+            debuggable: debuggable.map(Box::new),
             module,
         }))
     }
 
     pub(crate) fn module(&self) -> &ValidModule {
         &self.0.module
+    }
+
+    pub(crate) fn debuggable(&self) -> Option<&Debuggable> {
+        self.0.debuggable.as_deref()
     }
 
     /// The entry point's name.
