@@ -9,6 +9,7 @@
 
 mod args;
 mod commands;
+mod debug;
 mod error;
 mod flags;
 mod spelling;
@@ -55,6 +56,7 @@ fn execute(command: Command) -> error::Result<Status> {
     match command {
         Command::Run(flags) => commands::run(&flags),
         Command::Test(flags) => commands::test(&flags),
+        Command::Debug => debug::serve(),
         Command::Check(flags) => commands::check(&flags),
         Command::Reflect(flags) => commands::reflect(&flags),
         Command::Compile(flags) => commands::compile(&flags),

@@ -1,6 +1,7 @@
 //! FXC's and DXC's spellings of flags, which `clap` would take for paths or clusters of letters.
 
 use std::ffi::OsString;
+use std::iter::Peekable;
 use std::path::Path;
 
 use clap::Command;
@@ -24,7 +25,7 @@ const SWITCHES: &[(&str, Option<&str>)] = &[
 /// Those whose value follows, with or without a space.
 const OPTIONS: &[(&str, &str)] = &[
     ("HV", "--hlsl-version"),
-    ("T", "--profile"),
+    ("T", "-T"),
     ("E", "--entry"),
     ("D", "--define"),
     ("I", "--include"),
@@ -43,7 +44,8 @@ pub struct Respelt {
 }
 
 /// `given` starts with the program and the name of a subcommand of `command`.
-pub fn respell(command: &Command, mut given: impl Iterator<Item = OsString>) -> Respelt {
+pub fn respell(command: &Command, given: impl Iterator<Item = OsString>) -> Respelt {
+    let mut given = given.peekable();
     let mut result = Respelt { arguments: given.by_ref().take(2).collect(), ..Respelt::default() };
     let command = result.arguments.get(1).and_then(|name| command.find_subcommand(name));
     let command = command.filter(|it| it.get_arguments().any(|flag| flag.get_id() == "profile"));
@@ -58,7 +60,22 @@ pub fn respell(command: &Command, mut given: impl Iterator<Item = OsString>) -> 
 }
 
 impl Respelt {
-    fn add(&mut self, command: &Command, text: &str, rest: &mut impl Iterator<Item = OsString>) {
+    fn add(
+        &mut self,
+        command: &Command,
+        text: &str,
+        rest: &mut Peekable<impl Iterator<Item = OsString>>,
+    ) {
+        // For `run`, `--profile` by itself asks where the time goes.
+        match text.strip_prefix("--profile") {
+            Some("") if rest.peek().and_then(|next| next.to_str()).is_some_and(is_like_profile) => {
+                return self.add(command, "-T", rest);
+            }
+            Some(value) if value.starts_with('=') => {
+                return self.add(command, &format!("-T{value}"), rest);
+            }
+            _ => {}
+        }
         let name = match text.strip_prefix(['-', '/']) {
             Some(_) if text != "-I" && takes_value(command, text) => {
                 return self.arguments.extend([text.into()].into_iter().chain(rest.next()));
@@ -95,6 +112,11 @@ impl Respelt {
             }
         }
     }
+}
+
+/// Such as `cs_5_0`, or `ps_5_0` so that it gets its error.
+fn is_like_profile(text: &str) -> bool {
+    matches!(text.split('_').collect::<Vec<_>>()[..], [_, major, minor] if major.len() == 1 && minor.len() == 1)
 }
 
 /// Whether this is one of our own flags, and the next argument is its value.

@@ -29,6 +29,16 @@ pub enum Fault {
     #[error("internal error: {message}")]
     Internal { message: String },
 
+    // Tracing and debugging.
+    #[error(
+        "a pass is a number or an entry point, perhaps with `:` and which of its runs, not `{text}`"
+    )]
+    NotAPass { text: String },
+    #[error("there is no pass `{text}`; the dispatches are {}", passes.join(", "))]
+    NoSuchPass { text: String, passes: Vec<String> },
+    #[error("{pass} ran {}, so there is nothing to follow", counted(*runs as usize, "time"))]
+    PassDidNotRun { pass: String, runs: u64 },
+
     // The job file.
     #[error("{complaint}{}", syntax_advice(complaint, text))]
     Syntax { complaint: String, text: String },

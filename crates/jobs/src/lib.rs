@@ -55,7 +55,10 @@ pub use fault::{Choices, Fault, counted};
 pub use job::{Allowed, Job, Language, Name, Pinned, words};
 pub use outputs::{Outputs, Sources};
 pub use place::{Location, Place};
-pub use session::{Camera, EntryPoint, Frame, Programs, Session, Tunable};
+pub use session::{
+    Camera, EntryPoint, Frame, Inspector, Launch, PassFilter, PassName, PassProfile, PassTrace,
+    Profiler, Programs, Session, Stretch, Tracer, Tunable, Turn,
+};
 pub use testing::{
     Bench, Blessings, Difference, Failure, MessageKind, Mismatch, Record, Settings, Skip, Test,
     Verdict,

@@ -73,6 +73,16 @@ impl Outputs {
         Ok(outputs)
     }
 
+    /// Refuses a file that the caller will write too, if it would replace a source or an output.
+    pub fn claim_other(&mut self, what: &str, path: &Path) -> Result<()> {
+        Staging::check(path)?;
+        self.sources.check(path)?;
+        match self.taken.insert(FileIdentity::of(path), what.into()) {
+            Some(first) => fail!(SameOutput { first, second: what.into(), path: path.into() }),
+            None => Ok(()),
+        }
+    }
+
     /// Takes the present contents for the outputs whose names have `#` for a frame's number.
     pub fn add_frame(&mut self, session: &Session, number: u32) -> Result<()> {
         self.claim_frames(session.job(), number.saturating_add(1))?;

@@ -70,6 +70,9 @@ pub enum Command {
     /// Show a shader's or a job's output in a window that reloads on save
     #[command(after_help = view::EXAMPLES)]
     View(View),
+    /// Step through a shader from an editor, which starts this and speaks the Debug Adapter Protocol
+    #[command(after_help = run::LAUNCH)]
+    Debug,
     /// Compile only; a folder means every compute entry point under it
     #[command(
         after_help = "Examples:\n  groupshared check Shaders -I Common -D QUALITY=2\n  groupshared check /T cs_5_0 /E main /O3 /Fo blur.cso blur.hlsl\n  groupshared check MyUnityProject"

@@ -1,6 +1,10 @@
 //! What several commands put in their JSON.
 
+use std::time::Duration;
+
+use groupshared::debug::{Assignment, TraceLine};
 use groupshared::{Call, Diagnostic, Finding, Label, Severity};
+use groupshared_jobs::PassTrace;
 use serde_json::{Value, json};
 
 pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
@@ -37,4 +41,30 @@ pub fn finding(finding: &Finding) -> Value {
     value["hidden_by_lockstep"] = finding.hidden_by_lockstep.into();
     value["count"] = finding.count.into();
     value
+}
+
+pub fn trace(PassTrace { pass, run, trace, .. }: &PassTrace) -> Value {
+    let assignment = |Assignment { name, value, is_dropped, .. }: &Assignment| json!({ "name": name, "value": value, "dropped": is_dropped });
+    let line = |line: &TraceLine| {
+        json!({
+            "file": line.file,
+            "line": line.line,
+            "text": line.text,
+            "function": line.function,
+            "depth": line.depth,
+            "assignments": line.assignments.iter().map(assignment).collect::<Value>(),
+        })
+    };
+    json!({
+        "thread": trace.thread,
+        "kernel": trace.kernel,
+        "pass": pass.number,
+        "run": run,
+        "lines": trace.lines.iter().map(line).collect::<Value>(),
+        "cut": trace.is_cut,
+    })
+}
+
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
 }

@@ -6,6 +6,7 @@ mod disassemble;
 mod doctor;
 mod json;
 mod junit;
+mod profile;
 mod reflect;
 mod run;
 mod table;
@@ -23,7 +24,8 @@ pub use compile::compile;
 pub use disassemble::disassemble;
 pub use doctor::doctor;
 pub use reflect::reflect;
-pub use run::{open_device, run};
+pub use run::{is_fatal, job_to_run, open_device, run, run_frames};
+pub use table::print_table;
 pub use test::test;
 
 use crate::Status;

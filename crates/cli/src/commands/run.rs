@@ -6,28 +6,40 @@ use std::time::{Duration, Instant};
 
 use groupshared::{CpuCode, Device, DeviceKind, DeviceOptions, Finding, Severity};
 use groupshared_files as files;
-use groupshared_jobs::{Frame, Job, Outputs, Programs, Session};
+use groupshared_jobs::{Frame, Inspector, Job, Outputs, Profiler, Programs, Session, Tracer, Turn};
 use serde_json::{Value, json};
 
+use super::json::milliseconds;
 use super::table::print_table;
-use super::{json, report_warnings, status};
+use super::{json, profile, report_warnings, status};
 use crate::Status;
 use crate::args::{Emit, JobFlags, OptionalWarning, Run};
 use crate::error::{Error, Result};
 use crate::terminal::{self, Listing, Progress, say};
 
 pub fn run(flags: &Run) -> Result<Status> {
-    let (job, mut sources) = (Arc::new(job(flags)?), Vec::new());
-    let programs = Programs::compile(&job, &mut sources)?;
+    if flags.pass.is_some() && flags.trace.is_none() {
+        return Err(Error::WrongFlags("--pass picks the pass for `--trace X[,Y[,Z]]`".into()));
+    }
+    let (job, mut sources) =
+        (Arc::new(job_to_run(flags, flags.trace.map(|_| "--trace"))?), Vec::new());
+    let compile =
+        if flags.trace.is_some() { Programs::compile_debuggable } else { Programs::compile };
+    let programs = compile(&job, &mut sources)?;
     let mut outputs = Outputs::new(&job, sources.into_iter().collect())?;
+    flags.timeline.iter().try_for_each(|path| outputs.claim_other("--timeline", path))?;
     report_warnings(programs.warnings(), &flags.job.shader)?;
     let device = open_device(&job, &flags.job, &flags.warn)?;
     if flags.inspects_code() && device.kind() != DeviceKind::Cpu {
         return Err(Error::WrongFlags("--emit and --stats need `--device cpu`".into()));
     }
     let progress = Progress::start("running");
-    let outcome = Session::new(job.clone(), &programs, &device).and_then(|mut session| {
-        let times = run_frames(&mut session, flags.repeat.unwrap_or(1), &mut outputs, &progress)?;
+    let (filter, mut inspectors) = (flags.pass.clone().unwrap_or_default(), Inspectors::new(flags));
+    let outcome = Session::before_setup(job.clone(), &programs, &device).and_then(|mut session| {
+        flags.trace.iter().try_for_each(|&thread| session.require_thread(&filter, thread))?;
+        let (repeat, part) = (flags.repeat.unwrap_or(1), |part| progress.set(part));
+        let times = run_frames(&mut session, repeat, &mut outputs, &part, inspectors.any())?;
+        inspectors.profiler.iter_mut().try_for_each(Profiler::finish)?;
         Ok((session, times))
     });
     drop(progress);
@@ -36,15 +48,18 @@ pub fn run(flags: &Run) -> Result<Status> {
     let (printed, mut findings) =
         (super::take_printed(&device), device.take_findings().unwrap_or_default());
     let allowed = job.allowed.sift(&mut findings)?;
+    let trace = inspectors.tracer.map(Tracer::finish);
     if !flags.json {
+        trace.iter().flatten().for_each(|trace| say!("{trace}"));
         printed.iter().for_each(|line| say!("{line}"));
     }
     findings.iter().for_each(|finding| terminal::report(finding));
-    let (session, times) = outcome?;
-    let is_fatal = |finding: &Finding| {
-        flags.job.shader.deny_warnings || finding.diagnostic.severity() == Severity::Error
-    };
-    let is_success = !findings.iter().any(is_fatal);
+    let ((session, times), trace) = (outcome?, trace.transpose()?);
+    let is_success = !findings.iter().any(|finding| is_fatal(finding, flags));
+    if let Some((path, profiler)) = flags.timeline.as_ref().zip(inspectors.profiler.as_ref()) {
+        files::write_file(path, profile::timeline(profiler, &device).to_string().as_bytes())?;
+    }
+    let profiler = inspectors.profiler.filter(|_| flags.is_profiled);
     if is_success {
         let _progress = Progress::start("saving");
         outputs.commit(&session)?;
@@ -67,9 +82,12 @@ pub fn run(flags: &Run) -> Result<Status> {
         if flags.stats {
             report["statistics"] = listings(&session, flags)?.into_iter().map(statistics).collect();
         }
+        trace.iter().for_each(|trace| report["trace"] = json::trace(trace));
+        profiler.iter().for_each(|profiler| report["profile"] = profile::json(profiler));
         say!("{report}");
     } else {
         show_results(&session, flags)?;
+        profiler.iter().for_each(|profiler| profile::print(profiler, &device));
         if is_success && io::stdout().is_terminal() {
             // A person wants to know that something happened; a script has the exit status.
             job.saves.iter().for_each(|(name, path)| say!("saved `{name}` to {}", path.display()));
@@ -88,8 +106,54 @@ pub fn run(flags: &Run) -> Result<Status> {
     Ok(status(is_success))
 }
 
-fn job(flags: &Run) -> Result<Job> {
+/// Those that the flags ask for.
+struct Inspectors {
+    tracer: Option<Tracer>,
+    profiler: Option<Profiler>,
+}
+
+impl Inspectors {
+    fn new(flags: &Run) -> Self {
+        let (filter, lines) = (flags.pass.clone().unwrap_or_default(), flags.trace_lines as usize);
+        Self {
+            tracer: flags.trace.map(|thread| Tracer::new(thread, filter, lines)),
+            profiler: (flags.is_profiled || flags.timeline.is_some()).then(Profiler::default),
+        }
+    }
+
+    fn any(&mut self) -> Option<&mut dyn Inspector> {
+        if self.tracer.is_some() || self.profiler.is_some() { Some(self) } else { None }
+    }
+}
+
+impl Inspector for Inspectors {
+    fn before(&mut self, turn: &Turn) -> groupshared_jobs::Result<()> {
+        self.tracer.iter_mut().try_for_each(|tracer| tracer.before(turn))?;
+        self.profiler.iter_mut().try_for_each(|profiler| profiler.before(turn))
+    }
+
+    fn after(&mut self, turn: &Turn) -> groupshared_jobs::Result<()> {
+        self.profiler.iter_mut().try_for_each(|profiler| profiler.after(turn))
+    }
+}
+
+pub fn is_fatal(finding: &Finding, flags: &Run) -> bool {
+    flags.job.shader.deny_warnings || finding.diagnostic.severity() == Severity::Error
+}
+
+/// `needs_check` names what can only be done on `check`, whatever device the job asks for.
+pub fn job_to_run(flags: &Run, needs_check: Option<&str>) -> Result<Job> {
     let mut job = flags.job.job()?;
+    if let Some(what) = needs_check {
+        if flags
+            .job
+            .device
+            .is_some_and(|kind| !matches!(kind, DeviceKind::Check | DeviceKind::Auto))
+        {
+            return Err(Error::WrongFlags(format!("{what} needs `--device check`")));
+        }
+        job.device = Some(DeviceKind::Check);
+    }
     if !job.has_passes() {
         return Err(match files::extension(&job.path).as_str() {
             "toml" => Error::new(format!(
@@ -128,14 +192,17 @@ pub fn open_device(job: &Job, flags: &JobFlags, warn: &[OptionalWarning]) -> Res
     Ok(options.open()?)
 }
 
-/// Returns how long each run of the passes took, without any time spent generating code.
-fn run_frames(
+/// Runs the setup first. Returns how long each run of the passes took, without any time spent
+/// generating code.
+pub fn run_frames(
     session: &mut Session,
     repeat: u32,
     outputs: &mut Outputs,
-    progress: &Progress,
+    progress: &dyn Fn(f64),
+    mut inspector: Option<&mut dyn Inspector>,
 ) -> groupshared_jobs::Result<Vec<Duration>> {
     let (job, device) = (session.job().clone(), session.device().clone());
+    session.run_setup(inspector.as_deref_mut().map(|it| it as _))?;
     session.check_results()?;
     if !job.has_frame_constants && session.wants("iResolution") {
         terminal::warn(
@@ -155,8 +222,9 @@ fn run_frames(
             device.wait()?;
             let (done, compiling, start) =
                 (times.len() as f64, device.compile_time(), Instant::now());
-            session
-                .run_frame(&Frame::numbered(number), &|part| progress.set((done + part) / total))?;
+            let (frame, inspector) =
+                (&Frame::numbered(number), inspector.as_deref_mut().map(|it| it as _));
+            session.inspect_frame(frame, &|part| progress((done + part) / total), inspector)?;
             device.wait()?;
             times.push(start.elapsed().saturating_sub(device.compile_time() - compiling));
         }
@@ -169,7 +237,7 @@ fn run_frames(
 fn show_results(session: &Session, flags: &Run) -> Result<()> {
     let mut out = Listing::new(flags.json);
     for name in &session.job().prints {
-        print_table(&name.text, session.read_as_typed(name)?, &mut out)?;
+        print_table(&name.text, session.read_as_typed(name)?, &mut |line| out.line(line))?;
     }
     for (kernel, code) in listings(session, flags)? {
         for emit in &flags.emit {
@@ -211,8 +279,4 @@ fn summary(mut times: Vec<Duration>) -> Value {
     let last = times.len().saturating_sub(1);
     let median = (at(last / 2) + at(last.div_ceil(2))) / 2.0;
     json!({ "min": at(0), "median": median, "max": at(last), "runs": times.len() })
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e6
 }

@@ -1,12 +1,13 @@
 //! Showing contents as text.
 
+use std::fmt::Arguments;
+
 use groupshared_files::data::Contents;
 
 use crate::error::Result;
-use crate::terminal::Listing;
 
 /// Writes a row for each element, under the names of its scalars.
-pub fn print_table(name: &str, contents: Contents, out: &mut Listing) -> Result<()> {
+pub fn print_table(name: &str, contents: Contents, line: &mut dyn FnMut(Arguments)) -> Result<()> {
     let (element, extent) = (contents.element.clone(), contents.extent);
     let bytes = contents.into_bytes()?;
     let mut heading = vec![String::new()];
@@ -23,10 +24,10 @@ pub fn print_table(name: &str, contents: Contents, out: &mut Listing) -> Result<
     for row in rows() {
         widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.len().max(*width));
     }
-    out.line(format_args!("{name}: {extent} of {}", element.name));
+    line(format_args!("{name}: {extent} of {}", element.name));
     for row in rows() {
         let cells = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:>width$}"));
-        out.line(format_args!("{}", cells.collect::<String>()));
+        line(format_args!("{}", cells.collect::<String>()));
     }
     Ok(())
 }

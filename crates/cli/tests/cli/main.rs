@@ -6,6 +6,8 @@ mod bytecode;
 #[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
 mod controls;
 mod data;
+mod debugging;
+mod editor;
 mod formats;
 mod inspect;
 mod jobs;
@@ -15,10 +17,12 @@ mod matrices;
 mod outputs;
 mod paths;
 mod pictures;
+mod profiling;
 mod run;
 mod shipping;
 mod support;
 mod testing;
+mod tracing;
 mod unity;
 #[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
 mod view;

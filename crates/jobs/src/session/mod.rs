@@ -1,11 +1,14 @@
 //! A job on a device.
 
 mod frame;
+mod inspect;
 mod memory;
 mod mistakes;
 mod picture;
+mod profile;
 mod programs;
 mod resources;
+mod trace;
 mod tuning;
 mod variables;
 mod wiring;
@@ -17,10 +20,13 @@ use groupshared::{Buffer, Device, Kernel, Null, Number, Texture};
 use groupshared_files::data::{Contents, Element};
 
 pub use frame::{Camera, Frame};
+pub use inspect::{Inspector, Launch, PassFilter, PassName, Turn};
 use memory::{Memory, Object};
 pub(crate) use mistakes::knows_constant;
+pub use profile::{PassProfile, Profiler, Stretch};
 pub use programs::{EntryPoint, Programs};
 use resources::Scope;
+pub use trace::{PassTrace, Tracer};
 pub use tuning::Tunable;
 use wiring::{Bound, Wiring};
 
@@ -48,6 +54,7 @@ struct Cursor<'a> {
     indices: Vec<(&'a str, u32)>,
     next_dispatch: usize,
     progress: &'a dyn Fn(f64),
+    inspector: Option<&'a mut dyn Inspector>,
 }
 
 impl Job {
@@ -82,6 +89,17 @@ impl Session {
     ///
     /// If `programs` were compiled for a job with other shaders, entry points or macros.
     pub fn new(job: impl Into<Arc<Job>>, programs: &Programs, device: &Device) -> Result<Self> {
+        let mut session = Self::before_setup(job, programs, device)?;
+        session.run_setup(None)?;
+        Ok(session)
+    }
+
+    /// [`Self::new`], except that the caller is to [run the setup](Self::run_setup).
+    pub fn before_setup(
+        job: impl Into<Arc<Job>>,
+        programs: &Programs,
+        device: &Device,
+    ) -> Result<Self> {
         let job = job.into();
         let mut wiring = Wiring::new(&job, programs)?;
         mistakes::refuse_unused(&job, programs, &mut wiring)?;
@@ -90,35 +108,41 @@ impl Session {
         let memories = resources::create_all(&job, &wiring, device)?;
         let passes =
             wiring.dispatches.iter().map(|wires| (kernels[wires.program].pass(), None)).collect();
-        let mut session = Self {
-            job: job.clone(),
-            device: device.clone(),
-            kernels,
-            wiring,
-            memories,
-            passes,
-            swaps: 0,
-        };
+        let mut session =
+            Self { job, device: device.clone(), kernels, wiring, memories, passes, swaps: 0 };
         let frame = Frame::numbered(0);
         // Mistakes show before any work is done, and the first dispatch is timed without this.
         for index in 0..session.passes.len() {
             session.prepare(index, &frame, None)?;
         }
-        let mut cursor =
-            Cursor { frame: &frame, indices: Vec::new(), next_dispatch: 0, progress: &|_| {} };
-        session.run_passes(&job.setup, &mut cursor, 0.0..0.0)?;
         Ok(session)
+    }
+
+    /// Queues the passes of the job's setup.
+    pub fn run_setup(&mut self, inspector: Option<&mut dyn Inspector>) -> Result<()> {
+        let (job, frame, inspector) =
+            (self.job.clone(), &Frame::numbered(0), inspector.map(|it| it as _));
+        let mut cursor =
+            Cursor { frame, indices: Vec::new(), next_dispatch: 0, progress: &|_| {}, inspector };
+        self.run_passes(&job.setup, &mut cursor, 0.0..0.0)
     }
 
     /// Queues the passes. `progress` hears what fraction of them is done.
     pub fn run_frame(&mut self, frame: &Frame, progress: &dyn Fn(f64)) -> Result<()> {
-        let job = self.job.clone();
+        self.inspect_frame(frame, progress, None)
+    }
+
+    /// The same, with an inspector to see each pass.
+    pub fn inspect_frame(
+        &mut self,
+        frame: &Frame,
+        progress: &dyn Fn(f64),
+        inspector: Option<&mut dyn Inspector>,
+    ) -> Result<()> {
+        let (job, inspector) = (self.job.clone(), inspector.map(|it| it as _));
         let next_dispatch = dispatch_count(&job.setup);
-        self.run_passes(
-            &job.passes,
-            &mut Cursor { frame, indices: Vec::new(), next_dispatch, progress },
-            0.0..1.0,
-        )
+        let mut cursor = Cursor { frame, indices: Vec::new(), next_dispatch, progress, inspector };
+        self.run_passes(&job.passes, &mut cursor, 0.0..1.0)
     }
 
     /// What it runs.
@@ -230,13 +254,33 @@ impl Session {
                 let share = part(&share, index as usize, count as usize);
                 let holds = |when: &Formula| when.holds(&|name| self.scope(cursor).lookup(name));
                 if pass.when.as_ref().map_or(Ok(true), holds)? {
-                    self.run_action(&pass.action, cursor, share.clone()).at(&pass.place)?;
+                    self.run_pass(pass, cursor, share.clone()).at(&pass.place)?;
                 }
                 (cursor.progress)(share.end);
                 cursor.indices.truncate(depth);
             }
             cursor.next_dispatch = first + dispatch_count(std::slice::from_ref(pass));
         }
+        Ok(())
+    }
+
+    fn run_pass<'a>(
+        &mut self,
+        pass: &'a Pass,
+        cursor: &mut Cursor<'a>,
+        share: Range<f64>,
+    ) -> Result<()> {
+        if matches!(pass.action, Action::Dispatch(_)) {
+            self.prepare(cursor.next_dispatch, cursor.frame, Some(&cursor.indices))?;
+        }
+        let is_whole = !matches!(pass.action, Action::Nested(_));
+        let Some(inspector) = cursor.inspector.take_if(|_| is_whole) else {
+            return self.run_action(&pass.action, cursor, share);
+        };
+        inspector.before(&Turn::new(self, pass, cursor))?;
+        self.run_action(&pass.action, cursor, share)?;
+        inspector.after(&Turn::new(self, pass, cursor))?;
+        cursor.inspector = Some(inspector);
         Ok(())
     }
 
@@ -301,24 +345,47 @@ impl Session {
         }
     }
 
-    fn dispatch(&mut self, dispatch: &Dispatch, cursor: &Cursor<'_>) -> Result<()> {
-        self.prepare(cursor.next_dispatch, cursor.frame, Some(&cursor.indices))?;
+    fn dispatch(&self, dispatch: &Dispatch, cursor: &Cursor<'_>) -> Result<()> {
         let pass = &self.passes[cursor.next_dispatch].0;
+        match &dispatch.grid {
+            Grid::Indirect { buffer, offset } => {
+                pass.dispatch_indirect(&self.bytes_at(buffer, *offset, 12)?)?
+            }
+            direct => {
+                pass.dispatch(self.groups(direct, cursor.next_dispatch, self.scope(cursor))?)?
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of the dispatch at a position. For an indirect one this waits for the device.
+    fn groups(&self, grid: &Grid, position: usize, scope: Scope) -> Result<[u32; 3]> {
         let axes = |formula: &Formula| {
-            let counts = formula.counts(&|name| self.scope(cursor).lookup(name))?;
+            let counts = formula.counts(&|name| scope.lookup(name))?;
             if !(1..=3).contains(&counts.len()) || counts.iter().any(|&n| n > u32::MAX.into()) {
                 return Err(formula.place.error(Fault::GridCounts { counts }));
             }
             Ok([0, 1, 2].map(|axis| counts.get(axis).map_or(1, |&count| count as u32)))
         };
-        match &dispatch.grid {
-            Grid::Groups(counts) => pass.dispatch(axes(counts)?)?,
-            Grid::Threads(counts) => pass.dispatch_threads(axes(counts)?)?,
+        match grid {
+            Grid::Groups(counts) => axes(counts),
+            Grid::Threads(counts) => {
+                let (threads, size) =
+                    (axes(counts)?, self.passes[position].0.kernel().program().group_size());
+                Ok(std::array::from_fn(|axis| threads[axis].div_ceil(size[axis])))
+            }
             Grid::Indirect { buffer, offset } => {
-                pass.dispatch_indirect(&self.bytes_at(buffer, *offset, 12)?)?
+                let bytes = self.bytes_at(buffer, *offset, 12)?.read()?;
+                let counts =
+                    std::array::from_fn(|axis| u32::from_le_bytes(bytes.as_chunks().0[axis]));
+                // Any more, and the device drops it.
+                Ok(if counts.iter().all(|&count| count <= u16::MAX.into()) {
+                    counts
+                } else {
+                    [0; 3]
+                })
             }
         }
-        Ok(())
     }
 
     /// Brings a pass's bindings and constants up to date. Without `indices` it is not about to run,

@@ -36,9 +36,23 @@ impl Programs {
         Self::with_substitutes(job, files, |_| None)
     }
 
+    /// The same, and [debuggable](Shader::debuggable).
+    pub fn compile_debuggable(job: &Job, files: &mut Vec<PathBuf>) -> Result<Self> {
+        Self::compile_as(job, files, true, |_| None)
+    }
+
     pub(crate) fn with_substitutes(
         job: &Job,
         files: &mut Vec<PathBuf>,
+        substitute: impl FnMut(EntryPoint) -> Option<Shader>,
+    ) -> Result<Self> {
+        Self::compile_as(job, files, false, substitute)
+    }
+
+    fn compile_as(
+        job: &Job,
+        files: &mut Vec<PathBuf>,
+        is_debuggable: bool,
         mut substitute: impl FnMut(EntryPoint) -> Option<Shader>,
     ) -> Result<Self> {
         let start = Instant::now();
@@ -58,7 +72,7 @@ impl Programs {
             let unit = Code { entry: None, ..code.clone() };
             let shader = match shaders.iter().find(|(other, _)| *other == unit) {
                 Some((_, shader)) => shader.clone(),
-                None => open_shader(&unit, &job.language).at(&place)?,
+                None => open_shader(&unit, &job.language).at(&place)?.debuggable(is_debuggable),
             };
             files.extend(shader.files());
             let program = shader.compile(code.entry.as_deref()).inspect_err(|error| {
