@@ -47,11 +47,11 @@ impl Surface {
     }
 
     /// Binds canvases for the length of `dispatch`.
-    pub fn lend(
+    pub fn lend<T>(
         canvases: &[(&str, &Arc<Self>)],
         pass: gs::Pass<'_>,
-        dispatch: impl FnOnce(&gs::Pass<'_>) -> Result<()>,
-    ) -> Result<()> {
+        dispatch: impl FnOnce(&gs::Pass<'_>) -> Result<T>,
+    ) -> Result<T> {
         let outcome = (|| {
             let textures = canvases.iter().map(|(_, it)| unless_in_use(it.0.try_read(), "canvas"));
             let textures = textures.collect::<Result<Vec<_>>>()?;
@@ -61,7 +61,9 @@ impl Surface {
             }
             dispatch(&pass)
         })();
-        canvases.iter().map(|(_, surface)| surface.return_to_arrays()).fold(outcome, Result::and)
+        let returns = canvases.iter().map(|(_, surface)| surface.return_to_arrays());
+        returns
+            .fold(outcome, |outcome, returned| outcome.and_then(|value| returned.map(|()| value)))
     }
 
     /// An array may be read or written at any time. So while there is one, the pixels go straight

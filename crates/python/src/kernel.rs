@@ -42,6 +42,13 @@ pub struct Kernel {
     device: Py<Device>,
 }
 
+/// What becomes of the arrays that a shader can write.
+#[derive(Clone, Copy, PartialEq)]
+enum Arrays {
+    Updated,
+    Left,
+}
+
 enum Grid<'a> {
     Threads([u32; 3]),
     Groups([u32; 3]),
@@ -134,14 +141,16 @@ impl Kernel {
         Ok(bindings)
     }
 
-    fn dispatch(
+    /// Gives `act` the pass with everything bound.
+    fn with_pass<T: Send>(
         &self,
         py: Python<'_>,
         Bindings { pass, late }: Bindings,
-        grid: Grid<'_>,
-    ) -> Result<()> {
+        arrays_are: Arrays,
+        act: impl FnOnce(&gs::Pass<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
         if late.is_empty() {
-            return self.bindings.work(py, |_| grid.dispatch(&pass));
+            return self.bindings.work(py, |_| act(&pass));
         }
         let (variables, mut guests) = (self.variables.get()?, Guests::default());
         for late in &late {
@@ -155,7 +164,7 @@ impl Kernel {
             is_in_place: array.in_place().is_some(),
         });
         let mut trips: SmallVec<[_; 2]> = trips.collect();
-        let rest = self.bindings.work(py, move |_| {
+        let (outcome, rest) = self.bindings.work(py, move |_| {
             let mut pass = pass;
             for Trip { name, stage, items, .. } in &mut trips {
                 stage
@@ -165,8 +174,11 @@ impl Kernel {
             for (name, path, target) in files {
                 load(pass.kernel().device(), &path, target)?.bind(&mut pass, name)?;
             }
-            Surface::lend(&canvases, pass, |pass| grid.dispatch(pass))?;
-            bring_back(&trips)
+            let outcome = Surface::lend(&canvases, pass, act)?;
+            Ok((
+                outcome,
+                if arrays_are == Arrays::Updated { bring_back(&trips)? } else { Vec::new() },
+            ))
         })?;
         for (position, items) in rest {
             arrays[position].1.assign(items)?;
@@ -175,7 +187,24 @@ impl Kernel {
             // Dropped after the lock, since that may run Python code.
             let _older = lock(&variables.get(late.index).1.spare).replace(stage);
         }
-        Ok(())
+        Ok(outcome)
+    }
+
+    /// The groups of a dispatch that is only looked at.
+    fn groups(
+        &self,
+        threads: Option<&Object<'_>>,
+        groups: Option<&Object<'_>>,
+    ) -> Result<[u32; 3]> {
+        match (threads, groups) {
+            (Some(threads), None) => {
+                let (threads, size) =
+                    (axes(threads, "threads", 1)?, self.program.get().inner.group_size());
+                Ok([0, 1, 2].map(|axis| threads[axis].div_ceil(size[axis])))
+            }
+            (None, Some(groups)) => axes(groups, "groups", 1),
+            _ => refuse!("give one of `threads` and `groups`"),
+        }
     }
 
     /// What contents must become for a buffer or, with `is_texture`, a texture.
@@ -237,7 +266,47 @@ impl Kernel {
             (None, None, Some(arguments)) => Grid::Indirect(arguments.as_counts(py)?),
             _ => refuse!("give one of `threads`, `groups` and `indirect`"),
         };
-        self.dispatch(py, self.bindings_with(bindings, named, |_, _| {})?, grid)
+        let bindings = self.bindings_with(bindings, named, |_, _| {})?;
+        self.with_pass(py, bindings, Arrays::Updated, |pass| grid.dispatch(pass))
+    }
+
+    /// The lines that the thread with an `SV_DispatchThreadID` would run, with what they assign.
+    ///
+    /// It needs the device `check` and a shader that is `debuggable`. Nothing is changed.
+    #[pyo3(signature = (thread, bindings=None, /, *, threads=None, groups=None, max_lines=1000, **named))]
+    fn trace<'py>(
+        &self,
+        thread: &Object<'py>,
+        bindings: Option<&Object<'py>>,
+        threads: Option<&Object<'py>>,
+        groups: Option<&Object<'py>>,
+        max_lines: usize,
+        named: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Object<'py>> {
+        let (py, thread, groups) =
+            (thread.py(), axes(thread, "thread", 0)?, self.groups(threads, groups)?);
+        let bindings = self.bindings_with(bindings, named, |_, _| {})?;
+        let trace = self.with_pass(py, bindings, Arrays::Left, |pass| {
+            Ok(pass.trace(groups, thread, max_lines)?)
+        })?;
+        Ok(records::trace(py, &trace)?)
+    }
+
+    /// What each line would cost a plain GPU, the dearest first. It needs `check`, and changes nothing.
+    #[pyo3(signature = (bindings=None, /, *, threads=None, groups=None, **named))]
+    fn line_costs<'py>(
+        &self,
+        py: Python<'py>,
+        bindings: Option<&Object<'py>>,
+        threads: Option<&Object<'py>>,
+        groups: Option<&Object<'py>>,
+        named: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Vec<Object<'py>>> {
+        let (groups, bindings) =
+            (self.groups(threads, groups)?, self.bindings_with(bindings, named, |_, _| {})?);
+        let costs =
+            self.with_pass(py, bindings, Arrays::Left, |pass| Ok(pass.line_costs(groups)?))?;
+        Ok(costs.into_iter().map(|cost| records::line_cost(py, cost)).collect::<PyResult<_>>()?)
     }
 
     /// The same kernel with these variables bound for every `run`, which may still replace them.

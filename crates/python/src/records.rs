@@ -86,6 +86,48 @@ pub fn cpu_code(py: Python<'_>, code: gs::CpuCode) -> PyResult<Object<'_>> {
     record(py, "CpuCode", (code.lane_ir, code.vector_ir, code.machine_code, statistics))
 }
 
+pub fn trace<'py>(py: Python<'py>, trace: &gs::debug::Trace) -> PyResult<Object<'py>> {
+    let lines = trace.lines.iter().map(|it| {
+        let assignments = it
+            .assignments
+            .iter()
+            .map(|it| record(py, "Assignment", (&it.name, &it.value, it.is_dropped)));
+        record(
+            py,
+            "TraceLine",
+            (&it.file, it.line, &it.text, &it.function, it.depth, tuple(py, assignments)?),
+        )
+    });
+    record(py, "Trace", (triple(trace.thread), tuple(py, lines)?, trace.is_cut, trace.to_string()))
+}
+
+pub fn line_cost(py: Python<'_>, it: gs::debug::LineCost) -> PyResult<Object<'_>> {
+    let gs::debug::LineCost {
+        cost,
+        operations,
+        idle_lanes,
+        bytes,
+        bank_conflicts,
+        uncoalesced,
+        ..
+    } = it;
+    record(
+        py,
+        "LineCost",
+        (
+            it.file,
+            it.line,
+            it.text,
+            cost,
+            operations,
+            idle_lanes,
+            bytes,
+            bank_conflicts,
+            uncoalesced,
+        ),
+    )
+}
+
 pub fn resource<'py>(py: Python<'py>, resource: &reflect::Resource) -> PyResult<Object<'py>> {
     let (kind, contents) = match &resource.kind {
         ResourceKind::Constants { layout, .. } => ("constants", Some(layout)),

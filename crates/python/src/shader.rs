@@ -46,6 +46,7 @@ pub struct Shader {
     /// Whether the log has the includes of Unity's variants too.
     is_log_whole: AtomicBool,
     language: Language,
+    is_debuggable: bool,
     /// What an include callback raised, until the call that it was for reports it.
     raised: Arc<Mutex<Option<PyErr>>>,
 }
@@ -87,9 +88,21 @@ fn text_of(value: &Object<'_>) -> PyResult<Vec<u8>> {
 }
 
 impl Shader {
-    fn configure(base: gs::Shader, language: Language, includes: gs::IncludeLog) -> Self {
-        let inner = language.configure(base).include_log(&includes);
-        Self { inner, includes, is_log_whole: false.into(), language, raised: Arc::default() }
+    fn configure(
+        base: gs::Shader,
+        language: Language,
+        is_debuggable: bool,
+        includes: gs::IncludeLog,
+    ) -> Self {
+        let inner = language.configure(base).debuggable(is_debuggable).include_log(&includes);
+        Self {
+            inner,
+            includes,
+            is_log_whole: false.into(),
+            language,
+            is_debuggable,
+            raised: Arc::default(),
+        }
     }
 
     /// The compiler calls it on a thread of its own, while the caller waits without the GIL.
@@ -155,6 +168,7 @@ impl Shader {
             ("enable_16bit_types", enable_16bit_types),
             ("row_major", row_major),
             ("ieee_strict", ieee_strict),
+            ("debuggable", self.is_debuggable),
         )
             .into_pyobject(py)
     }
@@ -171,8 +185,9 @@ impl Shader {
     ) -> Result<Self> {
         let (mut language, mut base, mut callback, mut project) =
             (Language::default(), None, None, None);
+        let mut is_debuggable = false;
         let name = |default: &str| path.clone().unwrap_or_else(|| default.into());
-        let keywords = [LANGUAGE, &["source", "bytecode", "unity_project"]].concat();
+        let keywords = [LANGUAGE, &["source", "bytecode", "unity_project", "debuggable"]].concat();
         each_keyword(options, &keywords, |keyword, value| {
             match keyword {
                 "source" | "bytecode" if base.is_some() => {
@@ -188,6 +203,7 @@ impl Shader {
                         Ok(gs::Shader::from_bytecode(name("bytecode.cso"), bytes))
                     })?);
                 }
+                "debuggable" => is_debuggable = value.is_truthy()?,
                 "unity_project" => {
                     let folder: PathBuf = value.extract()?;
                     let missing =
@@ -212,9 +228,10 @@ impl Shader {
             (None, None) => refuse!("a shader needs a path, `source` or `bytecode`"),
         };
         let base = project.iter().fold(base, gs::Shader::unity_project);
-        let shader = callback
-            .into_iter()
-            .fold(Self::configure(base, language, Default::default()), Self::with_callback);
+        let shader = callback.into_iter().fold(
+            Self::configure(base, language, is_debuggable, Default::default()),
+            Self::with_callback,
+        );
         // This reads the includes. A fault among them is for `compile` to report.
         shader.work(py, |shader| Ok(shader.files()))?;
         Ok(shader)
@@ -229,9 +246,13 @@ impl Shader {
         options: &Bound<'_, PyDict>,
         includes: List<Logged>,
     ) -> Result<Self> {
-        let mut language = Language::default();
-        each_keyword(Some(options), LANGUAGE, |keyword, value| {
-            set_language(&mut language, keyword, &value)
+        let (mut language, mut is_debuggable) = (Language::default(), false);
+        each_keyword(Some(options), &[LANGUAGE, &["debuggable"]].concat(), |keyword, value| {
+            match keyword {
+                "debuggable" => is_debuggable = value.is_truthy()?,
+                _ => set_language(&mut language, keyword, &value)?,
+            }
+            Ok(())
         })?;
         let includes = includes.0.into_iter().map(|(includer, header, file)| {
             let file = file.map(|(path, text, is_on_disk)| gs::IncludedFile {
@@ -246,7 +267,7 @@ impl Shader {
                 true => gs::Shader::from_bytecode(path, contents),
                 false => gs::Shader::from_source_bytes(path, contents),
             };
-            Ok(Self::configure(base, language, includes.collect()))
+            Ok(Self::configure(base, language, is_debuggable, includes.collect()))
         })
     }
 

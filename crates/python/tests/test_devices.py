@@ -1,8 +1,10 @@
 """Opening devices, and what they report."""
 
+import pickle
+
 import numpy as np
 import pytest
-from support import RACE, kernel, scaler
+from support import EXAMPLES, RACE, kernel, scaler
 
 import groupshared as gs
 
@@ -54,6 +56,22 @@ def test_printf_and_assert(device):
 def test_findings_on_request(device):
     scaler(device).run(groups=1, Values=np.float32([1e30]), scale=1e30)
     assert [it.kind for it in device.take_findings()] == ["non-finite"]
+
+
+def test_a_trace_and_the_costs_of_lines_change_nothing():
+    device, values = gs.Device("check"), np.arange(128) + 0.1
+    scale = device.kernel(EXAMPLES / "scale.hlsl", debuggable=True)
+    trace = pickle.loads(pickle.dumps(scale)).trace(70, threads=100, Values=values // 1, scale=2)
+    assert trace.lines[-1].assignments == (("Values[70]", "140", False),)
+    assert "Values[id] *= scale;" in str(trace)
+    assert scale.trace(0, groups=1, max_lines=1, Values=values).is_cut
+    dearest = scale.line_costs(threads=100, Values=values)[0]
+    assert (dearest.line, dearest.bytes) == (7, 128 * (4 + 4))
+    assert (values == np.arange(128) + 0.1).all()
+    with pytest.raises(gs.InvalidError, match="debuggable"):
+        scaler(device).trace(0, groups=1, Values=values)
+    with pytest.raises(gs.UnsupportedError, match="`check`"):
+        scaler(gs.Device("cpu")).line_costs(groups=1, Values=values)
 
 
 def test_timing(device):

@@ -106,6 +106,15 @@ def test_ctrl_c_stops_a_wait_for_another_thread_which_does_not_block_the_exit(ki
     assert run(kind, text) == ["KeyboardInterrupt"]
 
 
+@on_unix
+def test_ctrl_c_stops_a_profile():
+    text = """
+        threading.Timer(0.3, ctrl_c).start()
+        print(outcome(lambda: endless.line_costs(threads=64)), outcome(works))
+    """
+    assert run("check", text) == ["KeyboardInterrupt", "done"]
+
+
 @on_host
 def test_one_thread_interrupts_another(kind):
     text = """

@@ -52,6 +52,7 @@ from ._timer import Timer
 
 if TYPE_CHECKING:
     from ._records import (
+        Assignment,
         Call,
         CpuCode,
         DeviceInfo,
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
         Label,
         Layout,
         LinearGradient,
+        LineCost,
         Member,
         Output,
         OutputLine,
@@ -67,6 +69,8 @@ if TYPE_CHECKING:
         Resource,
         Sampler,
         ThreadId,
+        Trace,
+        TraceLine,
         Variant,
         Verdict,
     )
@@ -86,6 +90,7 @@ else:
 __version__ = VERSION
 
 __all__ = [
+    "Assignment",
     "Bench",
     "BindingError",
     "Buffer",
@@ -116,6 +121,7 @@ __all__ = [
     "Kernel",
     "Label",
     "Layout",
+    "LineCost",
     "LinearGradient",
     "Member",
     "OutOfMemoryError",
@@ -132,6 +138,8 @@ __all__ = [
     "Texture",
     "ThreadId",
     "Timer",
+    "Trace",
+    "TraceLine",
     "UnavailableError",
     "UnsupportedError",
     "Variant",

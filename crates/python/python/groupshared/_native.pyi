@@ -30,12 +30,14 @@ from ._records import (
     Dimension,
     Finding,
     LinearGradient,
+    LineCost,
     Member,
     Output,
     Point,
     RadialGradient,
     Resource,
     Sampler,
+    Trace,
     Triple,
     Variant,
     Verdict,
@@ -108,6 +110,7 @@ class _ShaderOptions(_Language, total=False):
     bytecode: bytes | bytearray | None
     include: _File | Sequence[_File] | Mapping[str, str | bytes] | _Includer | None
     unity_project: _File | None
+    debuggable: bool
 
 class _Changes(_Language, total=False):
     include: _File | Sequence[_File] | None
@@ -338,6 +341,34 @@ class Kernel:
         Counts start with x. Resources and constants go by keyword, or in `bindings` if Python
         cannot spell their names. An array is converted by value, and updated if the shader can
         write it. With no such array, a GPU is not waited for.
+        """
+    def trace(
+        self,
+        thread: _Counts,
+        bindings: Mapping[str, _Value] | None = None,
+        /,
+        *,
+        threads: _Counts | None = None,
+        groups: _Counts | None = None,
+        max_lines: int = 1000,
+        **named: _Value,
+    ) -> Trace:
+        """The lines that the thread with an `SV_DispatchThreadID` would run, with what they
+        assign.
+
+        It needs the device `check` and a shader that is `debuggable`. Nothing is changed.
+        """
+    def line_costs(
+        self,
+        bindings: Mapping[str, _Value] | None = None,
+        /,
+        *,
+        threads: _Counts | None = None,
+        groups: _Counts | None = None,
+        **named: _Value,
+    ) -> list[LineCost]:
+        """What each line would cost a plain GPU, the dearest first. It needs `check`, and
+        changes nothing.
         """
     def bind(self, bindings: Mapping[str, _Value] | None = None, /, **named: _Value) -> Kernel:
         """The same kernel with these variables bound for every `run`, which may still replace

@@ -264,6 +264,59 @@ class CpuCode(NamedTuple):
     statistics: Mapping[str, int]
 
 
+class Assignment(NamedTuple):
+    """What a line stored, such as `tile[3][5]` and `0.25`. A function's result is `return`."""
+
+    name: str
+    value: str
+    is_dropped: bool
+    """Whether the index was out of range, so that nothing was written."""
+
+
+class TraceLine(NamedTuple):
+    """One run of one line."""
+
+    file: str
+    line: int
+    text: str
+    function: str
+    depth: int
+    """The calls between the entry point and here."""
+    assignments: tuple[Assignment, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    """What one thread did. It prints with a line for each line."""
+
+    thread: Triple
+    lines: tuple[TraceLine, ...]
+    is_cut: bool
+    """Whether the thread ran more lines than these."""
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class LineCost(NamedTuple):
+    """What one line would cost a plain GPU over a whole dispatch, by a model without caches."""
+
+    file: str
+    line: int
+    text: str
+    cost: int
+    """All that follows in one figure, whose unit is one operation by one thread."""
+    operations: int
+    idle_lanes: int
+    """The operations that threads sat out because this line parted them from their wave."""
+    bytes: int
+    """To and from buffers and textures."""
+    bank_conflicts: int
+    uncoalesced: int
+    """The sectors fetched beyond those that neighbouring addresses would take."""
+
+
 class Verdict(NamedTuple):
     """What came of one run of a job's test."""
 
