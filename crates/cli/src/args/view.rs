@@ -10,7 +10,7 @@ Keys: Space pauses, Right steps, R restarts, S saves a picture, D switches devic
 Tab hides the overlay, Escape quits. Dragging and the wheel move the camera.
 
 C opens the controls, with sliders for the constants. The wheel then zooms the
-picture and a drag pans it; so do they with Ctrl.
+picture, a drag pans it, and a click traces a texel; so do they with Ctrl.
 1 to 4 show one channel, + and - expose, A fits the range, G takes values for
 linear light, Z zooms to the texels, N finds a NaN, T shows the next texture,
 Page Up and Down the mips, Up and Down the slices, Home resets, P prints constants.

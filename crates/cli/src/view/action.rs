@@ -12,6 +12,7 @@ pub enum Action {
     SwitchDevice,
     ToggleOverlay,
     ToggleControls,
+    CloseTrace,
     /// The knob at this position has a new value.
     Tune(usize),
     /// Prints the constants that were changed, or all of them if none was.

@@ -1,10 +1,10 @@
-//! The widgets: a panel beside the picture.
+//! The widgets: a panel beside the picture, and a trace below it.
 
 use std::ops::RangeInclusive;
 
 use egui::{
     Align2, Button, Color32, Context, DragValue, FontId, Frame, Label, Rect, RichText, ScrollArea,
-    Sense, SidePanel, Slider, SliderClamping, TextWrapMode, Ui, vec2,
+    Sense, SidePanel, Slider, SliderClamping, TextWrapMode, TopBottomPanel, Ui, vec2,
 };
 
 use super::action::{Action, Inspect};
@@ -12,6 +12,7 @@ use super::inspection::{Inspection, MAX_STOPS, Stage, short};
 use super::knobs::{Kind, Knob};
 use super::plane::Plane;
 use super::scene::Scene;
+use super::tracing::{Line, Report};
 
 // Sizes are in logical pixels, and none depends on the font.
 const PANEL_WIDTH: f32 = 300.0;
@@ -25,6 +26,7 @@ const LETTER_WIDTH: f32 = 7.3;
 /// A longer name of a constant has a row to itself.
 const NAME_LETTERS: usize = 14;
 
+const VALUES: Color32 = Color32::from_rgb(140, 205, 255);
 const ACCENT: Color32 = Color32::from_rgb(255, 196, 96);
 
 /// The widgets show the state of the window. What they cannot change by themselves, they ask for.
@@ -35,6 +37,7 @@ pub struct Controls<'a> {
     pub stage: Stage,
     pub inspection: &'a mut Inspection,
     pub knobs: &'a mut [Knob],
+    pub trace: Option<&'a Report>,
     pub actions: Vec<Action>,
 }
 
@@ -84,6 +87,12 @@ impl Controls<'_> {
                 button = response.rect;
             });
         }
+        if let Some(report) = self.trace {
+            let height = (context.available_rect().height() * 0.42).round();
+            let frame = Frame::side_top_panel(&context.style()).inner_margin(8);
+            let panel = TopBottomPanel::bottom("trace").frame(frame).exact_height(height);
+            panel.show(context, |ui| self.trace(ui, report));
+        }
         Floor { free: context.available_rect(), button }
     }
 
@@ -105,7 +114,7 @@ impl Controls<'_> {
         }
         self.constants(ui);
         ui.add_space(2.0 * GAP);
-        let hint = "The wheel zooms and a drag pans. With Ctrl, the shader \
+        let hint = "The wheel zooms, a drag pans, and a click traces a texel. With Ctrl, the shader \
                     has the mouse.";
         ui.add(Label::new(RichText::new(hint).weak()).wrap());
     }
@@ -218,6 +227,28 @@ impl Controls<'_> {
             knob.settle();
             self.actions.extend((knob.values != before).then_some(Action::Tune(position)));
         }
+    }
+
+    fn trace(&mut self, ui: &mut Ui, report: &Report) {
+        ui.horizontal(|ui| {
+            ui.scope(|ui| {
+                ui.set_max_width((ui.available_width() - NUMBER_WIDTH - GAP).max(0.0));
+                ui.colored_label(ACCENT, &report.title);
+            });
+            self.last_button(ui, "Close", Action::CloseTrace);
+        });
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+        let height = ui.text_style_height(&egui::TextStyle::Body);
+        let area = ScrollArea::both().id_salt(&report.title).auto_shrink(false);
+        area.show_rows(ui, height, report.lines.len(), |ui, rows| {
+            for line in &report.lines[rows] {
+                match line {
+                    Line::Text(text) => ui.label(text),
+                    Line::Values(text) => ui.colored_label(VALUES, text),
+                };
+            }
+        });
     }
 
     /// They share the rest of a row.

@@ -71,6 +71,13 @@ impl Lens {
         self.centre = [0, 1].map(|i| (self.centre[i] + shift(i)).clamp(0.0, 1.0));
     }
 
+    /// Texels that were zoomed to keep their size when the area changes.
+    pub fn reframe(&mut self, old: Framing, new: Framing) {
+        if old.area != new.area && *self != Self::default() {
+            self.set_texel_size(self.texel_size(old), new.middle(), new);
+        }
+    }
+
     pub fn drag(&mut self, pixels: [f64; 2], framing: Framing) {
         let extent = self.extent(framing);
         self.centre = [0, 1].map(|i| (self.centre[i] - pixels[i] / extent[i]).clamp(0.0, 1.0));

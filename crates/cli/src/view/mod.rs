@@ -12,6 +12,7 @@ mod player;
 mod pointer;
 mod scene;
 mod screen;
+mod tracing;
 mod viewer;
 mod watch;
 
@@ -24,6 +25,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
+use tracing::{Answer, Tracing};
 use viewer::Viewer;
 use watch::{Change, Watch};
 
@@ -45,22 +47,36 @@ pub fn view(flags: &args::View) -> Result<Status> {
         )
     })?;
     let proxy = events.create_proxy();
-    let watch = Watch::new(move |change| drop(proxy.send_event(change)))?;
-    let mut app = App { flags, start: Some((job, watch)), viewer: None, failure: None };
+    let watch = Watch::new(move |change| drop(proxy.send_event(News::File(change))))?;
+    let proxy = events.create_proxy();
+    let tracing = Tracing::new(move |answer| drop(proxy.send_event(News::Trace(answer))));
+    let mut app = App { flags, start: Some((job, watch, tracing)), viewer: None, failure: None };
     events.run_app(&mut app).map_err(Error::new)?;
     app.failure.map_or(Ok(Status::SUCCESS), Err)
+}
+
+/// What other threads tell the window.
+enum News {
+    File(Change),
+    Trace(Answer),
 }
 
 struct App<'a> {
     flags: &'a args::View,
     /// What the viewer is made from, once a window can be opened.
-    start: Option<(Job, Watch)>,
+    start: Option<(Job, Watch, Tracing)>,
     viewer: Option<Viewer<'a>>,
     failure: Option<Error>,
 }
 
 impl<'a> App<'a> {
-    fn open(&self, events: &ActiveEventLoop, job: &Job, watch: Watch) -> Result<Viewer<'a>> {
+    fn open(
+        &self,
+        events: &ActiveEventLoop,
+        job: &Job,
+        watch: Watch,
+        tracing: Tracing,
+    ) -> Result<Viewer<'a>> {
         let device = open_device(job, &self.flags.job, &[])?;
         let [width, height] = self.flags.window.unwrap_or_else(|| scene::first_size(job));
         let attributes = Window::default_attributes()
@@ -69,7 +85,7 @@ impl<'a> App<'a> {
         let window = events
             .create_window(attributes)
             .map_err(|e| Error::new(format!("cannot open a window: {e}")))?;
-        Viewer::new(self.flags, Arc::new(window), device, watch)
+        Viewer::new(self.flags, Arc::new(window), device, watch, tracing)
     }
 
     fn stop_on_error(&mut self, events: &ActiveEventLoop, outcome: Result<()>) {
@@ -80,17 +96,20 @@ impl<'a> App<'a> {
     }
 }
 
-impl ApplicationHandler<Change> for App<'_> {
+impl ApplicationHandler<News> for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some((job, watch)) = self.start.take() {
-            let outcome = self.open(events, &job, watch).map(|viewer| self.viewer = Some(viewer));
+        if let Some((job, watch, tracing)) = self.start.take() {
+            let outcome =
+                self.open(events, &job, watch, tracing).map(|viewer| self.viewer = Some(viewer));
             self.stop_on_error(events, outcome);
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, change: Change) {
-        if let Some(viewer) = &mut self.viewer {
-            viewer.player.on_change(&change);
+    fn user_event(&mut self, _: &ActiveEventLoop, news: News) {
+        let Some(viewer) = &mut self.viewer else { return };
+        match news {
+            News::File(change) => viewer.player.on_change(&change),
+            News::Trace(answer) => viewer.on_answer(answer),
         }
     }
 

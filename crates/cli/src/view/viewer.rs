@@ -20,6 +20,7 @@ use super::overlay::{Lettering, Texts};
 use super::plane::Plane;
 use super::player::Player;
 use super::screen::Screen;
+use super::tracing::{Answer, Tracing};
 use super::watch::Watch;
 use crate::args;
 use crate::commands::open_device;
@@ -37,6 +38,7 @@ pub struct Viewer<'a> {
     pub is_closed: bool,
     pub player: Player<'a>,
     inspection: Inspection,
+    tracing: Tracing,
     screen: Option<Screen>,
     /// These two need a font.
     lettering: Option<Lettering>,
@@ -69,6 +71,7 @@ impl<'a> Viewer<'a> {
         window: Arc<Window>,
         device: Device,
         watch: Watch,
+        tracing: Tracing,
     ) -> Result<Self> {
         let font = Font::system("monospace").or_else(|_| Font::system("sans-serif"));
         let font = font.inspect_err(|error| {
@@ -88,6 +91,7 @@ impl<'a> Viewer<'a> {
             screen: Some(Screen::new(&device, &window)?),
             player: Player::new(flags, device, watch),
             inspection: Inspection::default(),
+            tracing,
             lettering: font.ok().map(Lettering::new),
             gui,
             floor: None,
@@ -224,6 +228,9 @@ impl<'a> Viewer<'a> {
         }
         // A click on the picture also ends the typing in a field.
         self.ask_widgets(event)?;
+        if matches!(owner, Grab::Lens(..CLICK_SLACK)) && button == MouseButton::Left && !is_down {
+            self.trace_texel();
+        }
         Ok(())
     }
 
@@ -258,6 +265,7 @@ impl<'a> Viewer<'a> {
                 self.shows_controls = !(self.shows_controls && self.shows_overlay);
                 self.shows_overlay = true;
             }
+            Action::CloseTrace => self.tracing.report = None,
             Action::Tune(position) => {
                 self.player.tune(position);
                 self.is_printing_due = true;
@@ -282,6 +290,24 @@ impl<'a> Viewer<'a> {
             "toml" => say!("{}\n", knobs::as_toml(chosen)),
             _ => say!("{}", knobs::as_flags(chosen)),
         }
+    }
+
+    fn trace_texel(&mut self) {
+        let Some((scene, plane)) = self.player.scene.as_ref().zip(self.plane()) else { return };
+        if let Some(texel) = self.inspection.pointed_at(&plane, self.stage()) {
+            // The trace is about to cover a part of the picture.
+            if self.tracing.report.is_none() && self.inspection.lens != Lens::default() {
+                let framing = self.stage().framing(&plane);
+                self.inspection.lens.centre_on(texel, framing);
+            }
+            self.tracing.ask(&scene.session, self.player.frame, &plane, texel);
+            (self.player.is_paused, self.shows_overlay) = (true, true);
+        }
+    }
+
+    pub fn on_answer(&mut self, answer: Answer) {
+        self.tracing.on_answer(answer);
+        self.window.request_redraw();
     }
 
     fn save_picture(&self) -> Result<()> {
@@ -348,6 +374,7 @@ impl<'a> Viewer<'a> {
             stage,
             inspection: &mut self.inspection,
             knobs: &mut self.player.knobs,
+            trace: self.tracing.report.as_ref(),
             actions: Vec::new(),
         };
         gui.pass(&self.window, &mut |context| {
@@ -355,6 +382,10 @@ impl<'a> Viewer<'a> {
         });
         let actions = controls.actions;
         gui.is_unsettled |= !actions.is_empty();
+        if let Some(plane) = self.plane() {
+            let framing = self.stage().framing(&plane);
+            self.inspection.lens.reframe(stage.framing(&plane), framing);
+        }
         actions.into_iter().try_for_each(|action| self.act(action))?;
         let is_done = self.grab.is_none() && std::mem::take(&mut self.is_printing_due);
         if is_done && self.player.knobs.iter().any(Knob::is_turned) {

@@ -48,9 +48,11 @@ const LAYERS: [i16; 2] = [500, 278];
 const MIP_END: [i16; 2] = [622, 326];
 const SLICE_END: [i16; 2] = [622, 350];
 const GAIN_START: [i16; 2] = [500, 432];
+const GAIN_FIELD: [i16; 2] = [660, 432];
 const GAIN_NAME: [i16; 2] = [415, 432];
 const IS_BLUE: [i16; 2] = [490, 480];
 const SIDE_FIELD: [i16; 2] = [660, 504];
+const CLOSE_TRACE: [i16; 2] = [360, 389];
 
 /// On the picture, with or without the controls.
 const PLAIN: [i16; 2] = [210, 290];
@@ -226,6 +228,40 @@ fn the_mouse_moves_the_picture_or_the_camera() {
     window.types(" ");
     window.sees([10, 180], [51, 204, 0]);
     window.sees([90, 360], [255, 255, 0]);
+}
+
+fn a_click_traces(device: &str) {
+    let Some(window) = Window::open(device) else { return };
+    window.opens_controls();
+    window.enters(GAIN_FIELD, "0.8");
+    window.sees(PLAIN, [204, 102, 0]);
+    window.display.click([125, 495]);
+    for text in ["(2, 7) of Picture", "thread (2, 7, 0)", "0.8, 0.4", "odd = NaN"] {
+        window.prints(text);
+    }
+    // The trace has the lower part of the window, until it is closed.
+    window.sees([3, 630], [27; 3]);
+    window.display.click(CLOSE_TRACE);
+    window.sees([25, 495], [255, 255, 0]);
+
+    window.types("ct");
+    window.sees(PLAIN, [1; 3]);
+    window.display.holding(CONTROL, || window.display.click(PLAIN));
+    window.prints("(0, 0) of Layers, mip 0, slice 0");
+    window.prints("no thread of this frame wrote it");
+}
+
+#[test]
+fn a_click_traces_on_cpu() {
+    a_click_traces("cpu");
+}
+
+#[test]
+#[cfg(feature = "gpu")]
+fn a_click_traces_on_gpu() {
+    if crate::support::has_gpu("the test of tracing on `gpu`") {
+        a_click_traces("gpu");
+    }
 }
 
 #[test]

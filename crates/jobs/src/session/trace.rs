@@ -122,7 +122,9 @@ impl Session {
         Ok(authors.traces.swap_remove(position))
     }
 
-    fn copy_on_check(&self) -> Result<Self> {
+    /// The job on a new `check` device, with the resources as they are now. Another thread can trace
+    /// it while this session goes on.
+    pub fn copy_on_check(&self) -> Result<Self> {
         let options = DeviceOptions::new(DeviceKind::Check).timeout(self.job.timeout);
         let device = options.wave_size(self.job.wave_sizes.first().copied()).open()?;
         let programs = Programs::compile_debuggable(&self.job, &mut Vec::new())?;
