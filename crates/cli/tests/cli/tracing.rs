@@ -77,6 +77,20 @@ fn a_long_trace_is_cut_and_says_so() {
 }
 
 #[test]
+fn a_trace_outlives_the_timeout() {
+    let source = "RWStructuredBuffer<uint> Out;
+        [numthreads(2, 1, 1)] void main(uint i : SV_GroupIndex) {
+            uint rounds = 7;
+            while (i == 1 && Out[0] == 0) rounds++;
+            Out[i + 1] = rounds;
+        }";
+    let folder = Folder::with(&[("a.hlsl", source)]);
+    let outcome = folder.run("a.hlsl --dispatch 1 --new Out=3 --trace 0 --timeout 0.5");
+    assert_eq!(outcome.status, Some(1), "{outcome:?}");
+    ["rounds = 7", "the trace is cut"].into_iter().for_each(|it| assert_has(&outcome.stdout, it));
+}
+
+#[test]
 fn a_flag_picks_the_pass_and_its_run() {
     let job = "version = 1
         source = '''

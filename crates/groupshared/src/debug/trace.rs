@@ -7,7 +7,7 @@ use groupshared_ir::{Handle, Scalar, SourceType, Statement, StatementKind, Value
 
 use super::numbers::Numbers;
 use super::{Debugger, Position};
-use crate::{Error, Result};
+use crate::Result;
 
 /// What one thread did, from [`Pass::trace`](crate::Pass::trace). It displays with a line for each line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub struct Trace {
     /// In the order in which they ran. A call starts with the line of the function's name, which assigns
     /// the parameters. The caller's line comes again if it then assigns anything.
     pub lines: Vec<TraceLine>,
-    /// The thread ran more lines than these.
+    /// The thread had not ended after the most lines, or within the device's timeout.
     pub is_cut: bool,
 }
 
@@ -65,8 +65,9 @@ impl Trace {
         let mut trace = Self { thread, kernel, lines: Vec::new(), is_cut: false };
         let (mut listed_call, mut was_running) = (None, true);
         while let Some((statement, [begins_line])) = debugger.advance([lane])? {
-            if let Some(timeout) = debugger.timeout.filter(|&it| start.elapsed() > it) {
-                return Err(Error::Timeout(timeout));
+            // Another thread of the group may never end, and what this one did is still of use.
+            if debugger.timeout.is_some_and(|timeout| start.elapsed() > timeout) {
+                return Ok(Self { is_cut: true, ..trace });
             }
             let (place, is_running) = (&debugger.places[lane], debugger.is_running(lane));
             let assignment = match &statement.kind {
