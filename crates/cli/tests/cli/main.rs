@@ -26,5 +26,6 @@ mod tracing;
 mod unity;
 #[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
 mod view;
+mod vscode;
 #[cfg(all(feature = "window", feature = "cpu", target_os = "linux"))]
 mod xvfb;
