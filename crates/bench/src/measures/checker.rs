@@ -1,17 +1,20 @@
 //! The whole of `groupshared run --device check` at 1080p, by cores and beside another command.
 
+mod breakpoint;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Options;
 use crate::table::{figure, line, print_markdown};
 
 const SIZE: [usize; 2] = [1920, 1080];
+const SOURCE: &str = include_str!("checker.hlsl");
 
 #[derive(clap::Args)]
 pub struct Commands {
@@ -83,12 +86,12 @@ pub fn speed(options: &Options, commands: &Commands) -> Result<()> {
     }
 
     let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("checker.hlsl"), include_str!("checker.hlsl"))?;
+    fs::write(folder.path().join("checker.hlsl"), SOURCE)?;
     let bytes = (0..4 * SIZE[0] * SIZE[1]).map(place).map(|(pixel, channel)| input(pixel, channel));
     fs::write(folder.path().join("in.npy"), npy(bytes))?;
 
     let mut headings: Vec<_> = cores.iter().map(|cores| format!("On {cores}, s")).collect();
-    headings.push("Peak memory, MB".into());
+    headings.extend(["Peak memory, MB", "To a breakpoint in the last group, s"].map(String::from));
     let others = ["Other command, s", "Its peak memory, MB", "Speed-up"].map(String::from);
     headings.extend(commands.against.iter().flat_map(|_| others.clone()));
     let mut lines = vec![line("Kernel, by cores", headings)];
@@ -109,10 +112,12 @@ pub fn speed(options: &Options, commands: &Commands) -> Result<()> {
             runs.iter().all(|it| it.findings == last.findings),
             "the findings depend on the cores"
         );
+        let most_cores = cores[cores.len() - 1];
+        let to_breakpoint = case.seconds_to_last_group(program, most_cores, folder.path())?;
         let mut figures: Vec<_> =
-            runs.iter().map(|run| run.seconds).chain([last.megabytes]).collect();
+            runs.iter().map(|run| run.seconds).chain([last.megabytes, to_breakpoint]).collect();
         if let Some(other) = &commands.against {
-            let other = case.run(other, cores[cores.len() - 1], folder.path())?;
+            let other = case.run(other, most_cores, folder.path())?;
             figures.extend([other.seconds, other.megabytes, other.seconds / last.seconds]);
         }
         lines.push(line(case.entry, figures.into_iter().map(Some).map(figure)));
@@ -137,19 +142,45 @@ struct Run {
 }
 
 impl Case {
+    fn all_flags(&self) -> Vec<String> {
+        let [width, height] = SIZE;
+        let flags = format!(
+            "-E {} --threads {width},{height} --in Input=in.npy --format Input=R8G8B8A8_UNORM \
+             --new Output={width}x{height}:R8G8B8A8_UNORM",
+            self.entry
+        );
+        flags.split(' ').chain(self.flags.iter().copied()).map(String::from).collect()
+    }
+
+    /// From the start of `groupshared debug` until the last pixel's thread is about to write it.
+    fn seconds_to_last_group(&self, program: &Path, cores: usize, folder: &Path) -> Result<f64> {
+        let writes = (1..).zip(SOURCE.lines()).filter(|(_, text)| text.contains("Output["));
+        let lines: Vec<_> = writes.map(|(line, _)| line).collect();
+        let launch = json!({
+            "program": folder.join("checker.hlsl"),
+            "args": self.all_flags(),
+            "thread": SIZE.map(|size| size - 1),
+        });
+        let mut command = Command::new(program.canonicalize()?);
+        command.arg("debug").current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let start = Instant::now();
+        let mut adapter = spawn_on_cores(&mut command, cores)?;
+        let reached = breakpoint::reach(&mut adapter, launch, &lines);
+        let seconds = start.elapsed().as_secs_f64();
+        adapter.kill()?;
+        adapter.wait()?;
+        reached.map(|()| seconds)
+    }
+
     fn run(&self, program: &Path, cores: usize, folder: &Path) -> Result<Run> {
         let ([width, height], [picture, report]) =
             (SIZE, ["out.bin", "out.json"].map(|it| folder.join(it)));
-        let flags = format!(
-            "run checker.hlsl -E {} --device check --threads {width},{height} --json --in Input=in.npy \
-             --format Input=R8G8B8A8_UNORM --new Output={width}x{height}:R8G8B8A8_UNORM --out Output=out.bin",
-            self.entry
-        );
         let mut command = Command::new(program.canonicalize()?);
-        command.args(flags.split(' ')).args(self.flags).current_dir(folder);
+        command.args("run checker.hlsl --device check --json --out Output=out.bin".split(' '));
+        command.args(self.all_flags()).current_dir(folder);
         command.stdout(File::create(&report)?).stderr(File::create(folder.join("errors"))?);
         let start = Instant::now();
-        let (status, peak) = on_cores(&mut command, cores)?;
+        let (status, peak) = wait(spawn_on_cores(&mut command, cores)?)?;
         let seconds = start.elapsed().as_secs_f64();
 
         let errors = fs::read_to_string(folder.join("errors"))?;
@@ -178,10 +209,10 @@ impl Case {
     }
 }
 
-/// Runs a command on the first of our cores, and gives its exit status and its peak memory in bytes.
-fn on_cores(command: &mut Command, cores: usize) -> Result<(i32, f64)> {
+/// Starts a command on the first of our cores.
+fn spawn_on_cores(command: &mut Command, cores: usize) -> Result<Child> {
     const SET_SIZE: usize = size_of::<libc::cpu_set_t>();
-    // SAFETY: the sets and `rusage` are plain integers, each call gets their true size, and every
+    // SAFETY: the sets are plain integers, each call gets their true size, and every
     // core's number is within a set. The child inherits the cores of this thread.
     unsafe {
         let (mut ours, mut chosen) = (std::mem::zeroed(), std::mem::zeroed());
@@ -191,12 +222,19 @@ fn on_cores(command: &mut Command, cores: usize) -> Result<(i32, f64)> {
         ensure!(libc::sched_setaffinity(0, SET_SIZE, &chosen) == 0, "cannot choose the cores");
         let child = command.spawn();
         libc::sched_setaffinity(0, SET_SIZE, &ours);
+        Ok(child?)
+    }
+}
 
-        let (child, mut status) = (child?.id() as libc::pid_t, 0);
+/// Gives the exit status, and the peak memory in bytes.
+fn wait(child: Child) -> Result<(i32, f64)> {
+    let (child, mut status) = (child.id() as libc::pid_t, 0);
+    // SAFETY: `rusage` is plain integers, and both pointers are to locals.
+    unsafe {
         let mut usage = std::mem::zeroed::<libc::rusage>();
         let has_exited =
             libc::wait4(child, &mut status, 0, &mut usage) == child && libc::WIFEXITED(status);
-        ensure!(has_exited, "{command:?} was killed");
+        ensure!(has_exited, "the command was killed");
         Ok((libc::WEXITSTATUS(status), usage.ru_maxrss as f64 * 1024.0))
     }
 }
