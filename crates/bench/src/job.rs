@@ -1,7 +1,9 @@
-//! One dispatch with all of its data, in a form that any contender can run.
+//! One dispatch, or a chain of them, with all of its data, in a form that any contender can run.
+
+use std::ops::Range;
 
 use anyhow::Result;
-use groupshared::{AddressMode, Format};
+use groupshared::{AddressMode, Format, TextureDesc};
 
 use crate::verify::Verifier;
 
@@ -11,8 +13,10 @@ pub struct Job {
     pub constants: Vec<u32>,
     /// `t0`, `t1` and so on.
     pub inputs: Vec<Resource>,
-    /// The address mode of `s0`, which filters linearly.
-    pub sampler: Option<AddressMode>,
+    /// `s0`, `s1` and so on.
+    pub samplers: Vec<Sampling>,
+    /// If there are any, these dispatches take the place of the one.
+    pub chain: Vec<Step>,
     /// `u0`, `u1` and so on, as they are before the dispatch.
     pub outputs: Vec<Resource>,
     pub check: Check,
@@ -21,7 +25,45 @@ pub struct Job {
 /// Compares the outputs with a plain reference.
 pub type Check = Box<dyn Fn(&Verifier<'_>) -> Result<()>>;
 
+#[derive(Clone, Copy)]
+pub enum Sampling {
+    Point(AddressMode),
+    /// Between mips too. A border is transparent black.
+    Linear(AddressMode),
+    /// Linear and clamped. It passes a reference that is at most the texel.
+    Comparing,
+}
+
+/// One dispatch, with what its `t` and `u` registers see.
+#[derive(Clone)]
+pub struct Step {
+    pub groups: [u32; 3],
+    pub reads: Vec<View>,
+    pub writes: Vec<View>,
+}
+
+#[derive(Clone, Copy)]
+pub struct View {
+    /// Among [`Job::resources`].
+    pub resource: usize,
+    /// If it sees only one.
+    pub mip: Option<u32>,
+}
+
 impl Job {
+    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.inputs.iter().chain(&self.outputs)
+    }
+
+    pub fn steps(&self) -> Vec<Step> {
+        if !self.chain.is_empty() {
+            return self.chain.clone();
+        }
+        let whole = (0..self.resources().count()).map(|resource| View { resource, mip: None });
+        let (reads, writes) = whole.partition(|view| view.resource < self.inputs.len());
+        vec![Step { groups: self.groups, reads, writes }]
+    }
+
     /// The constants, padded to whole rows of 16 bytes.
     pub fn constant_rows(&self) -> Vec<u32> {
         let mut words = self.constants.clone();
@@ -30,7 +72,7 @@ impl Job {
     }
 
     pub fn resource_bytes(&self) -> usize {
-        self.inputs.iter().chain(&self.outputs).map(|resource| resource.words.len() * 4).sum()
+        self.resources().map(|resource| resource.words.len() * 4).sum()
     }
 }
 
@@ -44,8 +86,8 @@ pub enum Kind {
     Buffer,
     /// An append or consume buffer, whose counter is set to this before every dispatch.
     Counted(u32),
-    /// One word a texel. It is 3D if its depth is more than 1.
-    Texture([u32; 3], Format),
+    /// Mip after mip, with no padding.
+    Texture(TextureDesc),
 }
 
 impl Resource {
@@ -65,8 +107,13 @@ impl Resource {
         Self { kind: Kind::Counted(counter), ..self }
     }
 
-    pub fn texture(self, size: [u32; 3], format: Format) -> Self {
-        Self { kind: Kind::Texture(size, format), ..self }
+    /// It is 3D if its depth is more than 1.
+    pub fn texture(self, [width, height, depth]: [u32; 3], format: Format) -> Self {
+        let desc = match depth {
+            1 => TextureDesc::d2(width, height, format),
+            _ => TextureDesc::d3(width, height, depth, format),
+        };
+        Self { kind: Kind::Texture(desc), ..self }
     }
 
     /// A square `R8G8B8A8_UNORM` texture.
@@ -77,6 +124,15 @@ impl Resource {
     pub fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.words)
     }
+}
+
+/// The number of each mip, and where its bytes are.
+pub fn mip_bytes(desc: TextureDesc) -> impl Iterator<Item = (u32, Range<usize>)> {
+    (0..desc.mips).scan(0, move |end, mip| {
+        let bytes = desc.mip_size(mip).iter().product::<u32>() * desc.format.texel_size();
+        let start = std::mem::replace(end, *end + bytes as usize);
+        Some((mip, start..*end))
+    })
 }
 
 /// What an output holds after a dispatch.

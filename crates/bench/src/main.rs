@@ -18,6 +18,9 @@ struct Arguments {
     /// Instruction sets [default: all that the processor has]
     #[arg(long, value_delimiter = ',', env = "GROUPSHARED_ISA")]
     isa: Vec<Isa>,
+    /// Also time the cpu device of this groupshared command, such as an earlier release
+    #[arg(long, value_name = "COMMAND")]
+    against: Option<PathBuf>,
     /// Also draw the speed-ups
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<PathBuf>,
@@ -79,9 +82,9 @@ enum Measure {
 }
 
 fn main() -> Result<()> {
-    let Arguments { measure, isa, chart, options } = Arguments::parse();
+    let Arguments { measure, isa, against, chart, options } = Arguments::parse();
     match measure {
-        None => cpu::kernels(&options, &isa, chart.as_deref()),
+        None => cpu::kernels(&options, &isa, against.as_deref(), chart.as_deref()),
         Some(Measure::Scaling) => cpu::scaling(&options),
         Some(Measure::Compile) => compile::latency(&options),
         Some(Measure::Bytecode { folder, device }) => bytecode::kernels(&options, &folder, &device),

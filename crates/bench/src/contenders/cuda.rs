@@ -7,11 +7,11 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use groupshared::AddressMode;
+use groupshared::{AddressMode, TextureDesc};
 use libloading::Library;
 
 use super::{Contender, Loaded, output_of};
-use crate::job::{Job, Kind, Output, Resource};
+use crate::job::{Job, Kind, Output, Resource, Sampling};
 use crate::workloads::Workload;
 
 const SOURCES: [(&str, &str); 3] = [
@@ -58,10 +58,11 @@ impl Cuda {
         Ok(Self { library: ManuallyDrop::new(library), version })
     }
 
-    fn add(&self, resource: &Resource, writable: bool, address: Option<AddressMode>) -> Result<()> {
+    fn add(&self, resource: &Resource, writable: bool, sampler: Option<&Sampling>) -> Result<()> {
         let (words, length) = (resource.words.as_ptr(), resource.words.len());
-        if let Kind::Texture([width, height, _], _) = resource.kind {
-            let (filtered, wraps) = (address.is_some(), address == Some(AddressMode::Wrap));
+        if let Kind::Texture(TextureDesc { size: [width, height, _], .. }) = resource.kind {
+            let filtered = sampler.is_some();
+            let wraps = matches!(sampler, Some(Sampling::Linear(AddressMode::Wrap)));
             call!(self, "add_picture", words => *const u32, width => u32, height => u32,
                 writable => bool, filtered => bool, wraps => bool);
         } else {
@@ -88,7 +89,7 @@ impl Contender for Cuda {
         let block = workload.shader().compile("main")?.group_size();
         call!(self, "begin_job", name.as_ptr() => *const c_char, &job.groups => &[u32; 3],
             &block => &[u32; 3], constants.as_ptr() => *const u32, constants.len() => usize);
-        job.inputs.iter().try_for_each(|input| self.add(input, false, job.sampler))?;
+        job.inputs.iter().try_for_each(|input| self.add(input, false, job.samplers.first()))?;
         job.outputs.iter().try_for_each(|output| self.add(output, true, None))?;
         let outputs = job.outputs.iter().map(|output| (output.words.len(), output.kind)).collect();
         Ok(Box::new(Ready { cuda: self, inputs: job.inputs.len(), outputs }))

@@ -4,6 +4,7 @@ pub mod bytecode;
 #[cfg(feature = "gpu")]
 pub mod cuda;
 pub mod ours;
+pub mod released;
 #[cfg(feature = "gpu")]
 pub mod spirv;
 #[cfg(feature = "gpu")]

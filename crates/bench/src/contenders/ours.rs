@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use groupshared::{
-    Buffer, ConstantBuffer, Device, DeviceKind, DeviceOptions, Filter, Isa, Pass, Sampler, Shader,
-    Texture, TextureDesc,
+    Buffer, Comparison, ConstantBuffer, Device, DeviceKind, DeviceOptions, Filter, Isa, Kernel,
+    Pass, Sampler, Shader, Texture,
 };
 
 use super::{Contender, Loaded};
-use crate::job::{Job, Kind, Output, Resource};
+use crate::job::{Job, Kind, Output, Resource, Sampling, Step, mip_bytes};
 use crate::workloads::Workload;
 
 pub struct Ours {
@@ -33,14 +33,18 @@ impl Ours {
     }
 
     pub fn upload(&self, job: &Job) -> Result<Uploaded> {
-        let upload = |list: &[Resource]| list.iter().map(|r| self.object(r)).collect::<Result<_>>();
+        let sampler = |sampling: &Sampling| match *sampling {
+            Sampling::Point(address) => Sampler::new(Filter::Point, address),
+            Sampling::Linear(address) => Sampler::new(Filter::Linear, address),
+            Sampling::Comparing => Sampler::default().with_comparison(Comparison::LessEqual),
+        };
         Ok(Uploaded {
             device: self.device.clone(),
-            groups: job.groups,
+            steps: job.steps(),
             constants: job.constant_rows(),
-            sampler: job.sampler.map(|address| Sampler::new(Filter::Linear, address)),
-            inputs: upload(&job.inputs)?,
-            outputs: upload(&job.outputs)?,
+            samplers: job.samplers.iter().map(sampler).collect(),
+            objects: job.resources().map(|it| self.object(it)).collect::<Result<_>>()?,
+            first_output: job.inputs.len(),
         })
     }
 
@@ -49,12 +53,11 @@ impl Ours {
         Ok(match resource.kind {
             Kind::Buffer => Object::Buffer(buffer()?, None),
             Kind::Counted(count) => Object::Buffer(buffer()?.with_counter()?, Some(count)),
-            Kind::Texture([width, height, depth], format) => {
-                let texture = self.device.texture(&match depth {
-                    1 => TextureDesc::d2(width, height, format),
-                    _ => TextureDesc::d3(width, height, depth, format),
-                })?;
-                texture.write(resource.bytes())?;
+            Kind::Texture(desc) => {
+                let texture = self.device.texture(&desc)?;
+                for (mip, bytes) in mip_bytes(desc) {
+                    texture.mip(mip)?.write(&resource.bytes()[bytes])?;
+                }
                 Object::Texture(texture)
             }
         })
@@ -84,11 +87,11 @@ enum Object {
 /// A job's resources on a device.
 pub struct Uploaded {
     device: Device,
-    groups: [u32; 3],
+    steps: Vec<Step>,
     constants: Vec<u32>,
-    sampler: Option<Sampler>,
-    inputs: Vec<Object>,
-    outputs: Vec<Object>,
+    samplers: Vec<Sampler>,
+    objects: Vec<Object>,
+    first_output: usize,
 }
 
 impl Uploaded {
@@ -97,35 +100,49 @@ impl Uploaded {
     }
 
     pub fn bind_to(self, shader: &Shader) -> Result<Ready> {
-        let mut pass = self.device.kernel(shader, "main")?.pass();
+        let kernel = self.device.kernel(shader, "main")?;
+        let passes = self.steps.iter().map(|step| self.pass(&kernel, step));
+        Ok(Ready { passes: passes.collect::<Result<_>>()?, job: self })
+    }
+
+    fn pass(&self, kernel: &Kernel, step: &Step) -> Result<Pass<'static>> {
+        let mut pass = kernel.pass();
         if !self.constants.is_empty() {
             pass.try_bind("b0", &ConstantBuffer::<u8>::new(bytemuck::cast_slice(&self.constants)))?;
         }
-        if let Some(sampler) = self.sampler {
-            pass.try_bind("s0", sampler)?;
+        for (index, &sampler) in self.samplers.iter().enumerate() {
+            pass.try_bind(&format!("s{index}"), sampler)?;
         }
-        for (class, objects) in [('t', &self.inputs), ('u', &self.outputs)] {
-            for (index, object) in objects.iter().enumerate() {
+        for (class, views) in [('t', &step.reads), ('u', &step.writes)] {
+            for (index, view) in views.iter().enumerate() {
                 let register = format!("{class}{index}");
-                match object {
-                    Object::Buffer(buffer, _) => pass.try_bind(&register, buffer)?,
-                    Object::Texture(texture) => pass.try_bind(&register, texture)?,
+                match (&self.objects[view.resource], view.mip) {
+                    (Object::Buffer(buffer, _), _) => pass.try_bind(&register, buffer)?,
+                    (Object::Texture(texture), None) => pass.try_bind(&register, texture)?,
+                    (Object::Texture(all), Some(mip)) => {
+                        pass.try_bind(&register, &all.mip(mip)?)?
+                    }
                 }
             }
         }
-        Ok(Ready { pass, job: self })
+        Ok(pass)
     }
 }
 
 pub struct Ready {
-    pass: Pass<'static>,
+    passes: Vec<Pass<'static>>,
     job: Uploaded,
 }
 
 impl Ready {
+    fn run_steps(&mut self) -> Result<()> {
+        let mut steps = self.passes.iter_mut().zip(&self.job.steps);
+        Ok(steps.try_for_each(|(pass, step)| pass.dispatch(step.groups))?)
+    }
+
     fn set_counters(&self) -> Result<()> {
-        for output in &self.job.outputs {
-            if let Object::Buffer(buffer, Some(count)) = output {
+        for object in &self.job.objects {
+            if let Object::Buffer(buffer, Some(count)) = object {
                 buffer.set_count(*count)?;
             }
         }
@@ -136,7 +153,7 @@ impl Ready {
 impl Loaded for Ready {
     fn dispatch(&mut self) -> Result<()> {
         self.set_counters()?;
-        Ok(self.pass.dispatch(self.job.groups)?)
+        self.run_steps()
     }
 
     fn wall_time(&mut self) -> Result<Duration> {
@@ -150,7 +167,7 @@ impl Loaded for Ready {
         self.dispatch()?;
         self.set_counters()?;
         let start = self.job.device.timestamp()?;
-        self.pass.dispatch(self.job.groups)?;
+        self.run_steps()?;
         let end = self.job.device.timestamp()?;
         Ok(end.wait()? - start.wait()?)
     }
@@ -161,10 +178,13 @@ impl Loaded for Ready {
                 Object::Buffer(buffer, count) => {
                     (buffer.read()?, count.map(|_| buffer.count()).transpose()?)
                 }
-                Object::Texture(texture) => (texture.read::<u8>()?, None),
+                Object::Texture(texture) => {
+                    let mips = (0..texture.desc().mips).map(|mip| texture.mip(mip)?.read::<u8>());
+                    (mips.collect::<Result<Vec<_>, _>>()?.concat(), None)
+                }
             };
             Ok(Output { words: bytemuck::pod_collect_to_vec(&bytes), counter })
         };
-        self.job.outputs.iter().map(read).collect()
+        self.job.objects[self.job.first_output..].iter().map(read).collect()
     }
 }

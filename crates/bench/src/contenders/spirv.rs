@@ -14,8 +14,10 @@ const OP_TYPE_IMAGE: u32 = 25;
 const OP_DECORATE: u32 = 71;
 const DECORATION_BINDING: u32 = 33;
 const STORAGE_IMAGE: u32 = 2;
+const FORMAT_RGBA16F: u32 = 2;
 const FORMAT_R32F: u32 = 3;
 const FORMAT_RGBA8: u32 = 4;
+const FORMAT_R11G11B10F: u32 = 8;
 
 /// Writes `NAME.spv` into a folder. Bindings come in the order `b`, `t`, `s`, `u`, counters.
 pub fn compile(workload: &Workload, folder: &Path) -> Result<PathBuf> {
@@ -55,8 +57,12 @@ pub fn adapt(words: &mut [u32], storage_format: Option<Format>) {
         match (first & 0xFFFF, instruction) {
             (OP_DECORATE, [_, _, DECORATION_BINDING, binding]) => bindings.push(binding),
             (OP_TYPE_IMAGE, [_, _, _, _, _, _, _, STORAGE_IMAGE, format]) => {
-                let is_float = storage_format == Some(Format::R32Float);
-                *format = if is_float { FORMAT_R32F } else { FORMAT_RGBA8 };
+                *format = match storage_format {
+                    Some(Format::R32Float) => FORMAT_R32F,
+                    Some(Format::Rgba16Float) => FORMAT_RGBA16F,
+                    Some(Format::Rg11b10Float) => FORMAT_R11G11B10F,
+                    _ => FORMAT_RGBA8,
+                };
             }
             _ => {}
         }

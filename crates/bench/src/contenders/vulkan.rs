@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use groupshared::{AddressMode, Format};
+use groupshared::{AddressMode, Format, TextureDesc, TextureKind};
 use wgpu::util::{BufferInitDescriptor, DeviceExt, TextureDataOrder};
 use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages, TextureUsages};
 
 use super::{Contender, Loaded, spirv};
-use crate::job::{Job, Kind, Output, Resource};
+use crate::job::{Job, Kind, Output, Resource, Sampling, View};
 use crate::workloads::Workload;
 
 pub struct Vulkan {
@@ -37,7 +37,10 @@ impl Vulkan {
         let (device, queue) =
             pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
                 required_features: wgpu::Features::PASSTHROUGH_SHADERS
-                    | wgpu::Features::TIMESTAMP_QUERY,
+                    | wgpu::Features::TIMESTAMP_QUERY
+                    | wgpu::Features::ADDRESS_MODE_CLAMP_TO_BORDER
+                    | wgpu::Features::FLOAT32_FILTERABLE
+                    | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
                 required_limits: adapter.limits(),
                 ..Default::default()
             }))?;
@@ -50,70 +53,68 @@ impl Vulkan {
         self.device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
     }
 
-    fn storage(&self, words: &[u32], read_only: bool) -> Bound {
-        let buffer = self.buffer(words, BufferUsages::STORAGE);
-        Bound::buffer(buffer, BufferBindingType::Storage { read_only })
-    }
-
-    fn resource(&self, resource: &Resource, writable: bool) -> Bound {
-        let Kind::Texture([width, height, depth], format) = resource.kind else {
-            return self.storage(&resource.words, !writable);
+    fn object(&self, resource: &Resource, writable: bool) -> Object {
+        let Kind::Texture(desc) = resource.kind else {
+            return Object::Buffer(self.buffer(&resource.words, BufferUsages::STORAGE));
         };
-        let (dimension, view_dimension) = match depth {
-            1 => (wgpu::TextureDimension::D2, wgpu::TextureViewDimension::D2),
-            _ => (wgpu::TextureDimension::D3, wgpu::TextureViewDimension::D3),
-        };
-        let (format, filterable) = match format {
-            Format::R32Float => (wgpu::TextureFormat::R32Float, false),
-            _ => (wgpu::TextureFormat::Rgba8Unorm, true),
-        };
-        let (usage, ty) = if writable {
-            let access = wgpu::StorageTextureAccess::WriteOnly;
-            let ty = BindingType::StorageTexture { access, format, view_dimension };
-            (TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC, ty)
-        } else {
-            let sample_type = wgpu::TextureSampleType::Float { filterable };
-            let ty = BindingType::Texture { sample_type, view_dimension, multisampled: false };
-            (TextureUsages::TEXTURE_BINDING, ty)
-        };
-        let desc = wgpu::TextureDescriptor {
+        let [width, height, depth_or_array_layers] = desc.size;
+        let written = TextureUsages::STORAGE_BINDING | TextureUsages::COPY_SRC;
+        let descriptor = wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: depth },
-            mip_level_count: 1,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers },
+            mip_level_count: desc.mips,
             sample_count: 1,
-            dimension,
-            format,
-            usage,
+            dimension: match desc.kind {
+                TextureKind::D3 => wgpu::TextureDimension::D3,
+                _ => wgpu::TextureDimension::D2,
+            },
+            format: texture_format(desc.format),
+            usage: TextureUsages::TEXTURE_BINDING
+                | if writable { written } else { TextureUsages::empty() },
             view_formats: &[],
             texture_binding_view_dimension: None,
         };
-        let order = TextureDataOrder::default();
-        let texture =
-            self.device.create_texture_with_data(&self.queue, &desc, order, resource.bytes());
-        Bound { ty, object: Object::Texture(texture.create_view(&Default::default())) }
+        let (order, bytes) = (TextureDataOrder::MipMajor, resource.bytes());
+        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, order, bytes);
+        Object::Texture(texture, desc)
     }
 
-    fn sampler(&self, address: AddressMode) -> Bound {
+    fn sampler(&self, sampling: Sampling) -> Bound {
+        use wgpu::{FilterMode, MipmapFilterMode, SamplerBindingType as Type};
+        let (ty, address) = match sampling {
+            Sampling::Point(address) => (Type::NonFiltering, address),
+            Sampling::Linear(address) => (Type::Filtering, address),
+            Sampling::Comparing => (Type::Comparison, AddressMode::Clamp),
+        };
         let mode = match address {
             AddressMode::Wrap => wgpu::AddressMode::Repeat,
-            _ => wgpu::AddressMode::ClampToEdge,
+            AddressMode::Clamp => wgpu::AddressMode::ClampToEdge,
+            AddressMode::Border => wgpu::AddressMode::ClampToBorder,
+            // wgpu cannot mirror once. The workloads stay within the first reflection.
+            AddressMode::Mirror | AddressMode::MirrorOnce => wgpu::AddressMode::MirrorRepeat,
+        };
+        let (filter, mipmap_filter) = match ty {
+            Type::NonFiltering => (FilterMode::Nearest, MipmapFilterMode::Nearest),
+            _ => (FilterMode::Linear, MipmapFilterMode::Linear),
         };
         let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: mode,
             address_mode_v: mode,
             address_mode_w: mode,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
+            mag_filter: filter,
+            min_filter: filter,
+            mipmap_filter,
+            compare: (ty == Type::Comparison).then_some(wgpu::CompareFunction::LessEqual),
+            border_color: Some(wgpu::SamplerBorderColor::TransparentBlack),
             ..Default::default()
         });
-        let ty = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        Bound { ty, object: Object::Sampler(sampler) }
+        Bound { ty: BindingType::Sampler(ty), target: Target::Sampler(sampler) }
     }
 
     fn shader(&self, workload: &Workload, job: &Job) -> Result<wgpu::ShaderModule> {
         let mut words = spirv::load(workload, self.spirv_folder.as_deref())?;
         let storage_format = job.outputs.iter().find_map(|output| match output.kind {
-            Kind::Texture(_, format) => Some(format),
+            Kind::Texture(desc) => Some(desc.format),
             _ => None,
         });
         spirv::adapt(&mut words, storage_format);
@@ -130,19 +131,18 @@ impl Vulkan {
         Ok(unsafe { self.device.create_shader_module_passthrough(desc) })
     }
 
+    /// With a bind group for each list of bindings, all of which are alike.
     fn pipeline(
         &self,
         module: &wgpu::ShaderModule,
-        bound: &[&Bound],
-    ) -> (wgpu::ComputePipeline, wgpu::BindGroup) {
-        let (layout_entries, entries): (Vec<_>, Vec<_>) = (bound.iter().zip(0..))
-            .map(|(bound, binding)| {
-                let (visibility, ty) = (wgpu::ShaderStages::COMPUTE, bound.ty);
-                let layout = wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-                (layout, wgpu::BindGroupEntry { binding, resource: bound.resource() })
-            })
-            .unzip();
-        let desc = wgpu::BindGroupLayoutDescriptor { label: None, entries: &layout_entries };
+        lists: &[Vec<Bound>],
+    ) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroup>) {
+        let entries = lists[0].iter().zip(0..).map(|(bound, binding)| {
+            let (visibility, ty) = (wgpu::ShaderStages::COMPUTE, bound.ty);
+            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+        });
+        let entries = &entries.collect::<Vec<_>>();
+        let desc = wgpu::BindGroupLayoutDescriptor { label: None, entries };
         let layout = &self.device.create_bind_group_layout(&desc);
         let pipeline_layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[Some(layout)],
@@ -156,8 +156,17 @@ impl Vulkan {
             compilation_options: Default::default(),
             cache: None,
         });
-        let desc = wgpu::BindGroupDescriptor { label: None, layout, entries: &entries };
-        (pipeline, self.device.create_bind_group(&desc))
+        let bind_group = |list: &Vec<Bound>| {
+            let entries = (list.iter().zip(0..))
+                .map(|(it, binding)| wgpu::BindGroupEntry { binding, resource: it.resource() });
+            let entries = &entries.collect::<Vec<_>>();
+            self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label: None,
+                layout,
+                entries,
+            })
+        };
+        (pipeline, lists.iter().map(bind_group).collect())
     }
 
     fn wait(&self) -> Result<()> {
@@ -183,28 +192,35 @@ impl Vulkan {
         Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..)?))
     }
 
-    fn read(&self, bound: &Bound) -> Result<Vec<u32>> {
-        match &bound.object {
+    fn read(&self, object: &Object) -> Result<Vec<u32>> {
+        match object {
             Object::Buffer(buffer) => self.download(buffer.size(), |encoder, staging| {
                 encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, None);
             }),
-            Object::Texture(view) => self.read_texture(view.texture()),
-            Object::Sampler(_) => Ok(Vec::new()),
+            Object::Texture(texture, desc) => {
+                let mips = (0..desc.mips).map(|mip| self.read_mip(texture, desc, mip));
+                Ok(mips.collect::<Result<Vec<_>>>()?.concat())
+            }
         }
     }
 
-    fn read_texture(&self, texture: &wgpu::Texture) -> Result<Vec<u32>> {
-        let size = texture.size();
-        let pitch = (4 * size.width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    fn read_mip(&self, texture: &wgpu::Texture, desc: &TextureDesc, mip: u32) -> Result<Vec<u32>> {
+        let size = texture.size().mip_level_size(mip, texture.dimension());
+        let row_bytes = desc.format.texel_size() * size.width;
+        let pitch = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(pitch) * u64::from(size.height * size.depth_or_array_layers);
         let padded = self.download(bytes, |encoder, buffer| {
             let (bytes_per_row, rows_per_image) = (Some(pitch), Some(size.height));
             let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image };
-            let target = wgpu::TexelCopyBufferInfo { buffer, layout };
-            encoder.copy_texture_to_buffer(texture.as_image_copy(), target, size);
+            let source = wgpu::TexelCopyTextureInfo { mip_level: mip, ..texture.as_image_copy() };
+            encoder.copy_texture_to_buffer(
+                source,
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                size,
+            );
         })?;
         let rows = padded.chunks(pitch as usize / 4);
-        Ok(rows.flat_map(|row| &row[..size.width as usize]).copied().collect())
+        Ok(rows.flat_map(|row| &row[..row_bytes as usize / 4]).copied().collect())
     }
 }
 
@@ -218,79 +234,142 @@ impl Contender for Vulkan {
     }
 
     fn load(&self, workload: &Workload, job: &Job) -> Result<Box<dyn Loaded + '_>> {
-        let mut read_only = Vec::new();
-        if !job.constants.is_empty() {
-            let buffer = self.buffer(&job.constant_rows(), BufferUsages::UNIFORM);
-            read_only.push(Bound::buffer(buffer, BufferBindingType::Uniform));
-        }
-        read_only.extend(job.inputs.iter().map(|input| self.resource(input, false)));
-        read_only.extend(job.sampler.map(|address| self.sampler(address)));
-        let outputs: Vec<_> = (job.outputs.iter())
-            .map(|output| {
-                let counter = match output.kind {
-                    Kind::Counted(count) => Some(Counter {
-                        bound: self.storage(&[count], false),
-                        start: self.buffer(&[count], BufferUsages::empty()),
-                    }),
-                    _ => None,
-                };
-                (self.resource(output, true), counter)
-            })
-            .collect();
-        let counters = outputs.iter().filter_map(|(_, counter)| Some(&counter.as_ref()?.bound));
-        let writable = outputs.iter().map(|(bound, _)| bound).chain(counters);
-        let bound: Vec<_> = read_only.iter().chain(writable).collect();
-        let (pipeline, bind_group) = self.pipeline(&self.shader(workload, job)?, &bound);
-        Ok(Box::new(Ready { vulkan: self, pipeline, bind_group, groups: job.groups, outputs }))
+        let constants = (!job.constants.is_empty())
+            .then(|| self.buffer(&job.constant_rows(), BufferUsages::UNIFORM))
+            .map(|buffer| Bound::buffer(&buffer, BufferBindingType::Uniform));
+        let samplers: Vec<_> = job.samplers.iter().map(|&it| self.sampler(it)).collect();
+        let objects = job.resources().enumerate();
+        let mut objects: Vec<_> =
+            objects.map(|(index, it)| self.object(it, index >= job.inputs.len())).collect();
+        let counters = job.outputs.iter().map(|output| match output.kind {
+            Kind::Counted(count) => Some(Counter {
+                now: self.buffer(&[count], BufferUsages::STORAGE),
+                start: self.buffer(&[count], BufferUsages::empty()),
+            }),
+            _ => None,
+        });
+        let counters: Vec<_> = counters.collect();
+        let steps = job.steps();
+        let lists = steps.iter().map(|step| {
+            let bound = |view: &View, writes| objects[view.resource].bound(view.mip, writes);
+            let counter = |it: &Counter| Object::Buffer(it.now.clone()).bound(None, true);
+            (constants.iter().cloned())
+                .chain(step.reads.iter().map(|view| bound(view, false)))
+                .chain(samplers.iter().cloned())
+                .chain(step.writes.iter().map(|view| bound(view, true)))
+                .chain(counters.iter().flatten().map(counter))
+                .collect()
+        });
+        let (pipeline, bind_groups) =
+            self.pipeline(&self.shader(workload, job)?, &lists.collect::<Vec<_>>());
+        let steps = bind_groups.into_iter().zip(steps.iter().map(|step| step.groups)).collect();
+        let outputs = objects.drain(job.inputs.len()..).zip(counters).collect();
+        Ok(Box::new(Ready { vulkan: self, pipeline, steps, outputs }))
     }
 }
 
-struct Bound {
-    ty: BindingType,
-    object: Object,
+/// The workloads have 16-bit texels only in shadow maps, and Vulkan compares only depths.
+fn texture_format(format: Format) -> wgpu::TextureFormat {
+    use wgpu::TextureFormat as To;
+    match format {
+        Format::R16Unorm => To::Depth16Unorm,
+        Format::R32Float => To::R32Float,
+        Format::Rg16Float => To::Rg16Float,
+        Format::Rgba16Float => To::Rgba16Float,
+        Format::Rg11b10Float => To::Rg11b10Ufloat,
+        Format::Rgb10a2Unorm => To::Rgb10a2Unorm,
+        Format::Rgba8Unorm => To::Rgba8Unorm,
+        Format::Rgba8UnormSrgb => To::Rgba8UnormSrgb,
+        _ => unreachable!("no workload has {format}"),
+    }
 }
 
 enum Object {
+    Buffer(wgpu::Buffer),
+    Texture(wgpu::Texture, TextureDesc),
+}
+
+impl Object {
+    fn bound(&self, mip: Option<u32>, writes: bool) -> Bound {
+        use wgpu::{TextureSampleType, TextureViewDimension as Dimension};
+        let (texture, desc) = match self {
+            Self::Buffer(buffer) => {
+                return Bound::buffer(buffer, BufferBindingType::Storage { read_only: !writes });
+            }
+            Self::Texture(texture, desc) => (texture, desc),
+        };
+        let view_dimension = match (desc.kind, desc.size[2]) {
+            (TextureKind::D3, _) => Dimension::D3,
+            (_, 1) => Dimension::D2,
+            (_, 6) => Dimension::Cube,
+            _ => Dimension::D2Array,
+        };
+        let format = texture.format();
+        let ty = if writes {
+            let access = wgpu::StorageTextureAccess::WriteOnly;
+            BindingType::StorageTexture { access, format, view_dimension }
+        } else {
+            let sample_type = match format.has_depth_aspect() {
+                true => TextureSampleType::Depth,
+                false => TextureSampleType::Float { filterable: true },
+            };
+            BindingType::Texture { sample_type, view_dimension, multisampled: false }
+        };
+        let view = texture.create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(view_dimension),
+            base_mip_level: mip.unwrap_or(0),
+            mip_level_count: mip.map(|_| 1),
+            ..Default::default()
+        });
+        Bound { ty, target: Target::Texture(view) }
+    }
+}
+
+#[derive(Clone)]
+struct Bound {
+    ty: BindingType,
+    target: Target,
+}
+
+#[derive(Clone)]
+enum Target {
     Buffer(wgpu::Buffer),
     Texture(wgpu::TextureView),
     Sampler(wgpu::Sampler),
 }
 
 impl Bound {
-    fn buffer(buffer: wgpu::Buffer, ty: BufferBindingType) -> Self {
+    fn buffer(buffer: &wgpu::Buffer, ty: BufferBindingType) -> Self {
         let ty = BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        Self { ty, object: Object::Buffer(buffer) }
+        Self { ty, target: Target::Buffer(buffer.clone()) }
     }
 
     fn resource(&self) -> BindingResource<'_> {
-        match &self.object {
-            Object::Buffer(buffer) => buffer.as_entire_binding(),
-            Object::Texture(view) => BindingResource::TextureView(view),
-            Object::Sampler(sampler) => BindingResource::Sampler(sampler),
+        match &self.target {
+            Target::Buffer(buffer) => buffer.as_entire_binding(),
+            Target::Texture(view) => BindingResource::TextureView(view),
+            Target::Sampler(sampler) => BindingResource::Sampler(sampler),
         }
     }
 }
 
 struct Counter {
-    bound: Bound,
+    now: wgpu::Buffer,
     start: wgpu::Buffer,
 }
 
 struct Ready<'v> {
     vulkan: &'v Vulkan,
     pipeline: wgpu::ComputePipeline,
-    bind_group: wgpu::BindGroup,
-    groups: [u32; 3],
-    outputs: Vec<(Bound, Option<Counter>)>,
+    steps: Vec<(wgpu::BindGroup, [u32; 3])>,
+    outputs: Vec<(Object, Option<Counter>)>,
 }
 
 impl Ready<'_> {
     fn record(&self, timestamps: Option<&wgpu::QuerySet>) -> wgpu::CommandBuffer {
         let mut encoder = self.vulkan.device.create_command_encoder(&Default::default());
-        for Counter { bound, start } in self.outputs.iter().filter_map(|(_, c)| c.as_ref()) {
-            if let Object::Buffer(counter) = &bound.object {
-                encoder.copy_buffer_to_buffer(start, 0, counter, 0, None);
-            }
+        for Counter { now, start } in self.outputs.iter().filter_map(|(_, c)| c.as_ref()) {
+            encoder.copy_buffer_to_buffer(start, 0, now, 0, None);
         }
         let timestamp_writes = timestamps.map(|query_set| wgpu::ComputePassTimestampWrites {
             query_set,
@@ -300,9 +379,10 @@ impl Ready<'_> {
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-        let [x, y, z] = self.groups;
-        pass.dispatch_workgroups(x, y, z);
+        for &(ref bind_group, [x, y, z]) in &self.steps {
+            pass.set_bind_group(0, bind_group, &[]);
+            pass.dispatch_workgroups(x, y, z);
+        }
         drop(pass);
         encoder.finish()
     }
@@ -340,9 +420,10 @@ impl Loaded for Ready<'_> {
     }
 
     fn read(&mut self) -> Result<Vec<Output>> {
-        let read = |(bound, counter): &(Bound, Option<Counter>)| {
-            let counter = counter.as_ref().map(|c| self.vulkan.read(&c.bound)).transpose()?;
-            Ok(Output { words: self.vulkan.read(bound)?, counter: counter.map(|words| words[0]) })
+        let read = |(object, counter): &(Object, Option<Counter>)| {
+            let count = |it: &Counter| self.vulkan.read(&Object::Buffer(it.now.clone()));
+            let counter = counter.as_ref().map(count).transpose()?.map(|words| words[0]);
+            Ok(Output { words: self.vulkan.read(object)?, counter })
         };
         self.outputs.iter().map(read).collect()
     }

@@ -4,13 +4,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use groupshared::DeviceKind;
+use groupshared::{DeviceKind, TextureDesc};
 use serde_json::{Value, json};
 
 use super::{Options, probe};
 use crate::contenders::ours::Ours;
 use crate::contenders::{Loaded, output_of};
-use crate::job::{Job, Kind, Resource};
+use crate::job::{Kind, Resource, Step};
 use crate::table::{Row, Table};
 use crate::workloads::{Scale, Workload};
 
@@ -36,7 +36,8 @@ pub fn latency(options: &Options) -> Result<()> {
 /// Prints the seconds for a process that has opened its device but compiled nothing yet.
 pub fn first_dispatch(options: &Options) -> Result<()> {
     let workload = options.sets(&["core"])?[0][0];
-    let job = Job { groups: [1; 3], ..(workload.job)(Scale::Small) };
+    let mut job = (workload.job)(Scale::Small);
+    job.chain = vec![Step { groups: [1; 3], ..job.steps().swap_remove(0) }];
     let uploaded = Ours::open(DeviceKind::Cpu)?.upload(&job)?;
     let start = Instant::now();
     let mut ready = uploaded.compile(workload)?;
@@ -62,7 +63,7 @@ fn describe(workload: &Workload) -> Result<Value> {
     let job = (workload.job)(Scale::Small);
     let program = workload.shader().compile("main")?;
     let data = |Resource { words, kind }: &Resource| match kind {
-        Kind::Texture(size, format) => {
+        &Kind::Texture(TextureDesc { size, format, .. }) => {
             json!({ "kind": "texture", "words": words, "size": size, "format": format.name() })
         }
         Kind::Counted(count) => json!({ "kind": "counted", "words": words, "count": count }),

@@ -12,6 +12,7 @@ use super::{Options, introduce, require_complete};
 use crate::chart::Chart;
 use crate::contenders::Contender;
 use crate::contenders::ours::Ours;
+use crate::contenders::released::Released;
 #[cfg(feature = "gpu")]
 use crate::contenders::vulkan::Vulkan;
 use crate::job::Job;
@@ -19,15 +20,24 @@ use crate::race::Race;
 use crate::table::Table;
 use crate::workloads::{Scale, Workload};
 
-pub fn kernels(options: &Options, isas: &[Isa], chart: Option<&Path>) -> Result<()> {
-    let (race, sets) = (options.race(Scale::Cpu), options.sets(&["core", "extra"])?);
-    let ours = match isas {
-        [] => Ours::each_isa(),
-        _ => isas.iter().map(|&isa| Ours::with_isa(isa)).collect::<Result<_>>()?,
-    };
+pub fn kernels(
+    options: &Options,
+    isas: &[Isa],
+    against: Option<&Path>,
+    chart: Option<&Path>,
+) -> Result<()> {
+    let (race, sets) = (options.race(Scale::Cpu), options.sets(&["core", "extra", "frame"])?);
+    let mut isas = isas.to_vec();
+    if isas.is_empty() {
+        isas.extend(Isa::ALL.iter().filter(|&&isa| Ours::with_isa(isa).is_ok()));
+    }
+    let ours = isas.iter().map(|&isa| Ours::with_isa(isa)).collect::<Result<Vec<_>>>()?;
+    let others = isas.iter().filter_map(|&isa| Some(Released { command: against?.into(), isa }));
+    let others: Vec<_> = others.collect();
     let lavapipe = lavapipe(options)?;
     ensure!(chart.is_none() || lavapipe.is_some(), "a chart needs lavapipe in the same run");
-    let contenders = beside(lavapipe.as_deref(), &ours);
+    let mut contenders = beside(lavapipe.as_deref(), &ours);
+    contenders.extend(others.iter().map(|other| other as &dyn Contender));
     introduce(&contenders);
 
     let mut saved = SavedBaseline::load(race.scale)?;
@@ -38,12 +48,16 @@ pub fn kernels(options: &Options, isas: &[Isa], chart: Option<&Path>) -> Result<
             Some(_) => saved.update(&table).map(|()| true)?,
             None => saved.insert_into(&mut table),
         };
-        table.print(&if has_baseline { table.speed_ups() } else { vec![] });
+        let first = usize::from(has_baseline);
+        let own = first..first + ours.len();
+        let over_baseline = own.clone().filter(|_| has_baseline).map(|column| (0, column));
+        let over_others = own.take(others.len()).map(|column| (column + ours.len(), column));
+        table.print(&over_baseline.chain(over_others).collect::<Vec<_>>());
         tables.push(table);
     }
     require_complete(&tables)?;
     if let Some(path) = chart {
-        let columns = tables[0].columns.clone();
+        let columns = tables[0].columns[..=ours.len()].to_vec();
         let all =
             Table { columns, rows: tables.into_iter().flat_map(|table| table.rows).collect() };
         fs::write(path, Chart(&all).to_string())
@@ -77,7 +91,8 @@ pub static EMPTY: Workload = Workload {
         groups: [1; 3],
         constants: vec![],
         inputs: vec![],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![],
         check: Box::new(|_| Ok(())),
     },

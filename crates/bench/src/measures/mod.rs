@@ -23,11 +23,11 @@ use anyhow::{Result, ensure};
 use crate::contenders::{Contender, output_of};
 use crate::race::Race;
 use crate::table::Table;
-use crate::workloads::{self, CORE, EXTRA, Scale, Workload};
+use crate::workloads::{self, SETS, Scale, Workload};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Kernels by name, or the sets `core` and `extra`
+    /// Kernels by name, or the sets `core`, `extra` and `frame`
     #[arg(long, short, global = true, value_delimiter = ',')]
     pub kernels: Vec<String>,
     /// Timed runs of each kernel on each contender
@@ -66,16 +66,16 @@ impl Options {
         }
     }
 
-    /// The chosen kernels of the core set and of the extra set, leaving out a set with none.
+    /// The chosen kernels of each set, leaving out a set with none.
     fn sets(&self, default: &[&str]) -> Result<Vec<Vec<&'static Workload>>> {
         let given: Vec<&str> = self.kernels.iter().map(String::as_str).collect();
         let names = if given.is_empty() { default } else { &given };
         let known: Vec<_> =
-            ["core", "extra"].into_iter().chain(workloads::all().map(|w| w.name)).collect();
+            SETS.iter().map(|set| set.0).chain(workloads::all().map(|w| w.name)).collect();
         for name in names {
             ensure!(known.contains(name), "no kernel is named {name}; try {}", known.join(", "));
         }
-        let chosen = [("core", &CORE), ("extra", &EXTRA)].map(|(set, members)| {
+        let chosen = SETS.map(|(set, members)| {
             let is_chosen = |w: &&Workload| names.contains(&set) || names.contains(&w.name);
             members.iter().filter(is_chosen).collect::<Vec<_>>()
         });

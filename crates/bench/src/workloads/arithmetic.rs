@@ -29,7 +29,8 @@ pub fn mandelbrot(scale: Scale) -> Job {
         groups: [side.div_ceil(16), side.div_ceil(16), 1],
         constants: constants![[-2.25, -1.5, step, step], [side, side, ITERATIONS]],
         inputs: vec![],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).picture(side)],
         check: Box::new(move |verify| verify.output(0, 400).allowing(0.005).pixels(2, pixel)),
     }
@@ -59,7 +60,8 @@ pub fn nbody(scale: Scale) -> Job {
         groups: [count / 256, 1, 1],
         constants: constants![[count], [0.1f32, 0.01, 0.99]],
         inputs: vec![Resource::floats(8 * count, member)],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(8 * count)],
         check: Box::new(move |verify| verify.output(0, 10 * count).floats([1e-5; 8], &stepped)),
     }
@@ -77,7 +79,8 @@ pub fn matmul(scale: Scale) -> Job {
         groups: [n / 16, n / 16, 1],
         constants: vec![n; 3],
         inputs: [7, 8].map(|seed| Resource::floats(n * n, |i| signed(seed, i))).into(),
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(n * n)],
         check: Box::new(move |verify| verify.output(0, 8 * n).floats(tolerance, element)),
     }
@@ -98,7 +101,8 @@ pub fn fft(scale: Scale) -> Job {
         groups: [count / POINTS, 1, 1],
         constants: vec![],
         inputs: vec![Resource::floats(2 * count, |i| signed(17, i))],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(2 * count)],
         check: Box::new(move |verify| verify.output(0, 60 * POINTS).floats([1e-3; 2], bin)),
     }
@@ -134,7 +138,8 @@ pub fn sha256(scale: Scale) -> Job {
         groups: [count / 64, 1, 1],
         constants,
         inputs: vec![Resource::words(16 * count, |i| hash(13, i))],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(8 * count)],
         check: Box::new(move |verify| verify.output(0, 2000).exactly(&digest)),
     }

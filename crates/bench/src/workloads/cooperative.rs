@@ -19,7 +19,8 @@ pub fn reduce(scale: Scale) -> Job {
         groups: [groups, 1, 1],
         constants: vec![count],
         inputs: vec![Resource::floats(count, |i| unit(5, i))],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(groups)],
         check: Box::new(move |verify| verify.output(0, 8192).each(fault)),
     }
@@ -41,7 +42,8 @@ pub fn scan(scale: Scale) -> Job {
         groups: [count / 512, 1, 1],
         constants: vec![],
         inputs: vec![Resource::words(count, value)],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(count), Resource::zeros(count / 512)],
         check: Box::new(move |verify| {
             verify.output(0, 4096).exactly(prefixes)?;
@@ -62,7 +64,8 @@ pub fn histogram(scale: Scale) -> Job {
         groups: [count.div_ceil(4096), 1, 1],
         constants: vec![count],
         inputs: vec![pixels],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(256)],
         check: Box::new(move |verify| verify.output(0, 1).exactly(|bin| [bins[bin as usize]])),
     }
@@ -79,7 +82,8 @@ pub fn bitonic(scale: Scale) -> Job {
         groups: [count / 1024, 1, 1],
         constants: vec![],
         inputs: vec![Resource::words(count, |i| hash(9, i))],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(count)],
         check: Box::new(move |verify| verify.output(0, 30_000).exactly(sorted)),
     }

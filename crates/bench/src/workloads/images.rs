@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 use groupshared::{AddressMode, Format};
 
 use super::{Scale, colour, constants, hash};
-use crate::job::{Job, Resource};
+use crate::job::{Job, Resource, Sampling};
 
 fn noise(seed: u32, side: u32) -> Resource {
     Resource::words(side * side, |i| hash(seed, i)).picture(side)
@@ -45,7 +45,8 @@ pub fn blur(scale: Scale) -> Job {
         groups: [side.div_ceil(256), side, 1],
         constants: constants![weights, [side, side]],
         inputs: vec![noise(2, side)],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).picture(side)],
         check: Box::new(move |verify| verify.output(0, 400).pixels(1, pixel)),
     }
@@ -71,7 +72,8 @@ pub fn resample(scale: Scale) -> Job {
         groups: [side.div_ceil(8), side.div_ceil(8), 1],
         constants: constants![[side, side], [0.5f32, 0.9, 2.0, 2.2]],
         inputs: vec![noise(3, side)],
-        sampler: Some(AddressMode::Wrap),
+        samplers: vec![Sampling::Linear(AddressMode::Wrap)],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).picture(side)],
         check: Box::new(move |verify| verify.output(0, 600).pixels(4, pixel)),
     }
@@ -91,7 +93,8 @@ pub fn sobel(scale: Scale) -> Job {
         groups: [side.div_ceil(8), side.div_ceil(8), 1],
         constants: vec![],
         inputs: vec![noise(14, side)],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).picture(side)],
         check: Box::new(move |verify| verify.output(0, 400).pixels(1, pixel)),
     }
@@ -116,7 +119,8 @@ pub fn dct(scale: Scale) -> Job {
         groups: [side / 8, side / 8, 1],
         constants: vec![],
         inputs: vec![noise(18, side)],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).texture([side, side, 1], Format::R32Float)],
         check: Box::new(move |verify| verify.output(0, 6000).floats([1e-4], coefficient)),
     }
@@ -134,7 +138,8 @@ pub fn life(scale: Scale) -> Job {
         groups: [side / 16, side / 16, 1],
         constants: vec![side, side],
         inputs: vec![Resource::words(side * side, cell)],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side)],
         check: Box::new(move |verify| verify.output(0, 200).exactly(next)),
     }

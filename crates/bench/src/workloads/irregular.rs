@@ -27,7 +27,8 @@ pub fn spmv(scale: Scale) -> Job {
         groups: [rows.div_ceil(128), 1, 1],
         constants: vec![rows],
         inputs,
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(rows)],
         check: Box::new(move |verify| verify.output(0, 500).floats([1e-5], &product)),
     }
@@ -52,7 +53,8 @@ pub fn nearest(scale: Scale) -> Job {
             Resource::floats(4 * sites, |i| coordinate(28, i)),
             Resource::floats(4 * queries, |i| coordinate(29, i)),
         ],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(8 * queries)],
         check: Box::new(move |verify| verify.output(0, 100 * sites).exactly(neighbours)),
     }
@@ -86,7 +88,8 @@ pub fn tiles(scale: Scale) -> Job {
             Resource::floats(side * side, depth).texture([side, side, 1], Format::R32Float),
             Resource::floats(8 * LIGHTS, member),
         ],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).picture(side)],
         check: Box::new(move |verify| verify.output(0, 10 * LIGHTS).pixels(1, &pixel)),
     }

@@ -2,9 +2,13 @@
 
 mod arithmetic;
 mod cooperative;
+mod filters;
+mod image;
 mod images;
 mod irregular;
+mod lighting;
 mod rays;
+mod scene;
 mod streams;
 mod vector;
 
@@ -48,8 +52,17 @@ pub static EXTRA: [Workload; 12] = workloads! {
     streams::jacobi
 };
 
+/// What engines run in every frame.
+pub static FRAME: [Workload; 13] = workloads! {
+    filters::downsample filters::upsample filters::temporal filters::bilateral filters::antialias
+    filters::grading lighting::occlusion lighting::reflections lighting::environment
+    lighting::shadows lighting::terrain lighting::lights lighting::traversal
+};
+
+pub static SETS: [(&str, &[Workload]); 3] = [("core", &CORE), ("extra", &EXTRA), ("frame", &FRAME)];
+
 pub fn all() -> impl Iterator<Item = &'static Workload> {
-    CORE.iter().chain(&EXTRA)
+    SETS.iter().flat_map(|set| set.1)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -76,6 +89,11 @@ impl Scale {
             Self::Check => cpu / 4,
             Self::CheckTenfold => cpu / 4 * 10,
         }
+    }
+
+    /// The width and height of a frame: 720p on a CPU and 2160p on a GPU.
+    fn screen(self) -> [u32; 2] {
+        [self.side(36, 1280, 3840), self.side(20, 720, 2160)]
     }
 
     /// A size whose square the data grows with.

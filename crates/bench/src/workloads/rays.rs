@@ -7,7 +7,7 @@ use groupshared::{AddressMode, Format};
 
 use super::vector::Vector;
 use super::{Scale, colour, constants, hash, signed, unit};
-use crate::job::{Job, Resource};
+use crate::job::{Job, Resource, Sampling};
 
 /// A pixel's centre, from -1 to 1 on both axes.
 fn screen(index: u32, side: u32) -> [f64; 2] {
@@ -26,7 +26,8 @@ pub fn julia4d(scale: Scale) -> Job {
         groups: [side.div_ceil(8), side.div_ceil(8), 1],
         constants: constants![CAMERA, MU, LIGHT, [EPSILON as f32], [side, side, 10, 128]],
         inputs: vec![],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(4 * side * side)],
         check: Box::new(move |verify| {
             let pixels = verify.output(0, 8000).allowing(0.005);
@@ -122,7 +123,8 @@ pub fn volume(scale: Scale) -> Job {
         groups: [side.div_ceil(8), side.div_ceil(8), 1],
         constants: vec![side, side, STEPS],
         inputs: vec![voxels.texture([VOXELS; 3], Format::Rgba8Unorm)],
-        sampler: Some(AddressMode::Clamp),
+        samplers: vec![Sampling::Linear(AddressMode::Clamp)],
+        chain: vec![],
         outputs: vec![Resource::zeros(side * side).picture(side)],
         check: Box::new(move |verify| verify.output(0, 300 * STEPS).pixels(2, pixel)),
     }
@@ -156,7 +158,8 @@ pub fn pathtrace(scale: Scale) -> Job {
         groups: [side.div_ceil(8), side.div_ceil(8), 1],
         constants: vec![side, side, SPHERES, SAMPLES, BOUNCES],
         inputs: vec![scene],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(4 * side * side)],
         check: Box::new(move |verify| {
             verify.output(0, 5000).allowing(0.02).floats([0.002; 4], &pixel)

@@ -17,7 +17,8 @@ pub fn saxpy(scale: Scale) -> Job {
         groups: [count.div_ceil(1024), 1, 1],
         constants: constants![[0.5f32], [count / 4]],
         inputs: vec![Resource::floats(count, |i| signed(11, i))],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::floats(count, |i| signed(12, i))],
         check: Box::new(move |verify| verify.output(0, 16).exactly(sum)),
     }
@@ -31,7 +32,8 @@ pub fn particles(scale: Scale) -> Job {
         groups: [count.div_ceil(256), 1, 1],
         constants: constants![[0.0f32, -9.8, 0.0, 0.125, 0.1, 0.5], [count]],
         inputs: vec![],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![
             Resource::words(8 * count, word).counted(count),
             Resource::zeros(8 * count).counted(0),
@@ -87,7 +89,8 @@ pub fn transpose(scale: Scale) -> Job {
         groups: [width / 32, height / 32, 1],
         constants: vec![width, height],
         inputs: vec![Resource::words(width * height, |i| hash(19, i))],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![Resource::zeros(width * height)],
         check: Box::new(move |verify| verify.output(0, 30).exactly(moved)),
     }
@@ -115,7 +118,8 @@ pub fn jacobi(scale: Scale) -> Job {
             field(Resource::floats(count, |i| unit(22, i))),
             field(Resource::floats(count, |i| signed(23, i))),
         ],
-        sampler: None,
+        samplers: vec![],
+        chain: vec![],
         outputs: vec![field(Resource::zeros(count))],
         check: Box::new(move |verify| verify.output(0, 150).floats([1e-6], relaxed)),
     }

@@ -1,13 +1,31 @@
 //! The little vector algebra that references need.
 
-use std::ops::{Add, Mul, Sub};
+use std::array::from_fn;
+use std::iter::Sum;
+use std::ops::{Add, Div, Index, Mul, Sub};
 
-#[derive(Clone, Copy, Default)]
-pub struct Vector(pub [f64; 3]);
+#[derive(Clone, Copy)]
+pub struct Vector<const N: usize = 3>(pub [f64; N]);
 
 impl Vector {
     pub fn of(floats: &[f32]) -> Self {
         Self([0, 1, 2].map(|axis| floats[axis].into()))
+    }
+
+    pub fn and(self, last: f64) -> [f64; 4] {
+        let [x, y, z] = self.0;
+        [x, y, z, last]
+    }
+}
+
+impl<const N: usize> Vector<N> {
+    pub fn map(self, each: impl FnMut(f64) -> f64) -> Self {
+        Self(self.0.map(each))
+    }
+
+    /// The first `M` components, with zeros for any that are missing.
+    pub fn first<const M: usize>(self) -> Vector<M> {
+        Vector(from_fn(|axis| self.0.get(axis).copied().unwrap_or(0.0)))
     }
 
     pub fn dot(self, other: Self) -> f64 {
@@ -29,31 +47,46 @@ impl Vector {
     pub fn towards(self, other: Self, amount: f64) -> Self {
         self + (other - self) * amount
     }
+}
 
-    pub fn and(self, last: f64) -> [f64; 4] {
-        let [x, y, z] = self.0;
-        [x, y, z, last]
+impl<const N: usize> Default for Vector<N> {
+    fn default() -> Self {
+        Self([0.0; N])
+    }
+}
+
+impl<const N: usize> Sum for Vector<N> {
+    fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
+        terms.fold(Self::default(), Add::add)
+    }
+}
+
+impl<const N: usize> Index<usize> for Vector<N> {
+    type Output = f64;
+
+    fn index(&self, axis: usize) -> &f64 {
+        &self.0[axis]
     }
 }
 
 macro_rules! operators {
     ($($operator:ident $method:ident)*) => {$(
-        impl $operator for Vector {
+        impl<const N: usize> $operator for Vector<N> {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {
-                Self([0, 1, 2].map(|axis| self.0[axis].$method(other.0[axis])))
+                Self(from_fn(|axis| self.0[axis].$method(other.0[axis])))
             }
         }
 
-        impl $operator<f64> for Vector {
+        impl<const N: usize> $operator<f64> for Vector<N> {
             type Output = Self;
 
             fn $method(self, other: f64) -> Self {
-                self.$method(Self([other; 3]))
+                self.$method(Self([other; N]))
             }
         }
     )*};
 }
 
-operators!(Add add Sub sub Mul mul);
+operators!(Add add Sub sub Mul mul Div div);
