@@ -10,6 +10,9 @@ use std::sync::atomic::AtomicU32;
 /// The least number of bytes behind [`Header::zeros`]: the largest structure, and a vector more.
 pub(crate) const ZERO_BYTES: usize = 2048 + 64;
 
+/// The least [`Argument::length`] of a texture, which counts the room after its last texel.
+pub(crate) const TEXTURE_LENGTH: u32 = 2;
+
 #[repr(C)]
 pub(crate) struct Header {
     /// What a read out of range is pointed at.

@@ -10,8 +10,6 @@ pub(crate) struct MachineCode {
     pub instruction_bytes: usize,
     /// How much memory the kernel uses below its scratch pointer. A multiple of 64.
     pub frame_bytes: u32,
-    /// How much it spills to the stack instead.
-    pub stack_bytes: u32,
 }
 
 /// What is worked out only when asked.
@@ -19,8 +17,8 @@ pub(crate) struct MachineCode {
 pub(crate) struct Details {
     pub lane_ir: String,
     pub listing: String,
-    pub live_vectors: Option<u32>,
-    pub spilled_values: Option<u32>,
+    pub live_vectors: u32,
+    pub spilled_values: u32,
     pub spill_bytes: u32,
 }
 
@@ -33,10 +31,17 @@ pub(crate) struct Settings {
     /// Whether the instructions that gather, scatter and store under a vector mask are about as
     /// quick as plain moves lane by lane.
     pub has_quick_gathers: bool,
+    /// Whether to use no more than the least that we run on: SSE4.2, or Armv8.0.
+    pub is_baseline: bool,
 }
 
 impl Settings {
     pub fn for_host(isa: Isa, flushes: bool) -> Self {
-        Self { isa, flushes, has_quick_gathers: crate::isa::has_quick_gathers() }
+        Self {
+            isa,
+            flushes,
+            has_quick_gathers: crate::isa::has_quick_gathers(),
+            is_baseline: crate::isa::is_baseline(),
+        }
     }
 }

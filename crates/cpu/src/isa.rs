@@ -43,7 +43,7 @@ impl Isa {
             Self::Avx2 => is_x86_with!("avx2", "fma", "f16c", "bmi1", "bmi2", "lzcnt", "popcnt"),
             Self::Portable => {
                 cfg!(all(target_arch = "aarch64", target_endian = "little"))
-                    || is_x86_with!("ssse3", "sse4.1", "sse4.2")
+                    || is_x86_with!("ssse3", "sse4.1", "sse4.2", "popcnt")
             }
         }
     }
@@ -64,6 +64,10 @@ impl Isa {
     }
 
     pub(crate) fn target(self) -> Target {
+        self.target_for(is_baseline())
+    }
+
+    pub(crate) fn target_for(self, is_baseline: bool) -> Target {
         let (is_avx512, is_arm) = (self == Self::Avx512, cfg!(target_arch = "aarch64"));
         Target {
             lanes: match self {
@@ -72,10 +76,10 @@ impl Isa {
                 Self::Portable => 4,
             },
             registers: if is_avx512 || is_arm { 32 } else { 16 },
-            has_fma: is_arm || is_x86_with!("avx", "fma"),
-            has_half_conversions: self != Self::Portable,
-            has_leading_zeros: is_avx512,
-            has_count_bits: is_avx512 && is_x86_with!("avx512vpopcntdq"),
+            has_fma: is_arm || !is_baseline,
+            has_half_conversions: is_arm || !is_baseline,
+            has_leading_zeros: is_arm || is_avx512,
+            has_count_bits: is_arm || is_avx512 && is_x86_with!("avx512vpopcntdq"),
         }
     }
 
@@ -86,6 +90,14 @@ impl Isa {
             Self::Portable => "portable",
         }
     }
+}
+
+/// Whether this processor lacks AVX2 and what comes with it, or the atomics of Armv8.1.
+pub(crate) fn is_baseline() -> bool {
+    #[cfg(target_arch = "aarch64")]
+    return !std::arch::is_aarch64_feature_detected!("lse");
+    #[cfg(not(target_arch = "aarch64"))]
+    !Isa::Avx2.is_available()
 }
 
 /// Gathers are slow on AMD before Zen 5, and on Intel before Alder Lake with the microcode against

@@ -2,7 +2,7 @@
 //!
 //! A module goes through two private representations on its way to machine code. The lane IR
 //! describes what one thread does. The vector IR describes what one core does, in registers of the
-//! target's width. It goes to our own x86-64 code generator or to Cranelift, and the runtime spreads
+//! target's width. It goes to the code generator for x86-64 or aarch64, and the runtime spreads
 //! the groups of a dispatch over the cores.
 //!
 //! The modules form layers, each importing only from those below it:
@@ -11,20 +11,20 @@
 //! |---|---|
 //! | Running | `report`, over `runtime` |
 //! | The order of the passes | `pipeline`, over `verify` |
-//! | Passes | `widen`, over `passes`, over `build`; `x86` and `portable` |
+//! | Passes | `widen`, over `passes`, over `build`; `x86` and `arm`, over `machine` |
 //! | Representations | `lane`, over `vector`; `code` |
 //! | The machine | `isa`, `options`, `target`, `abi` |
 
 mod abi;
+mod arm;
 mod build;
 mod code;
 mod isa;
 mod lane;
+mod machine;
 mod options;
 mod passes;
 mod pipeline;
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-mod portable;
 mod report;
 mod runtime;
 mod target;

@@ -3,16 +3,21 @@
 use groupshared_backend::Result;
 use groupshared_ir::Module;
 
+#[cfg(all(feature = "disassembly", target_arch = "aarch64"))]
+use crate::arm::disassemble;
 use crate::build::build;
 use crate::code::{Details, MachineCode, Settings};
 use crate::options::Options;
 use crate::passes::{
     analyse, apply_masks, choose_slice_width, fuse_products, lay_out_scratch, remove_barriers,
-    remove_dead_code, split_at_barriers,
+    remove_dead_code, schedule, split_at_barriers,
 };
 use crate::vector::{self, expand_angles, remove_unused};
 use crate::verify::Output;
 use crate::widen::{Input, widen};
+#[cfg(all(feature = "disassembly", target_arch = "x86_64"))]
+use crate::x86::disassemble;
+use crate::{arm, x86};
 
 /// A kernel in vector IR, with what it needs to run.
 pub(crate) struct Program {
@@ -59,6 +64,8 @@ pub(crate) fn vectorise(
 
     // Again, since masks have turned the meeting of lanes into selects.
     let facts = &analyse(&kernel, width);
+    schedule(&mut kernel, facts, width / target.lanes);
+    after("schedule", Output::Masked(&mut kernel, width))?;
     let cells = &split_at_barriers(&mut kernel, facts, slicing);
     after("split", Output::Split(&mut kernel, facts, cells))?;
     let scratch = &lay_out_scratch(&module.name, &built, slicing, cells)?;
@@ -85,11 +92,17 @@ pub(crate) fn vectorise(
 pub(crate) fn generate(
     function: &vector::Function,
     settings: Settings,
-    details: Option<&mut Details>,
-) -> Result<MachineCode> {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    if settings.isa == crate::isa::Isa::Portable {
-        return crate::portable::generate(function, details);
+    mut details: Option<&mut Details>,
+) -> MachineCode {
+    let generate = if cfg!(target_arch = "aarch64") { arm::generate } else { x86::generate };
+    let code = generate(function, settings, details.as_deref_mut());
+    if let Some(details) = details {
+        details.listing = disassemble(&code);
     }
-    Ok(crate::x86::generate(function, settings, details))
+    code
+}
+
+#[cfg(not(all(feature = "disassembly", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+fn disassemble(_: &MachineCode) -> String {
+    String::new()
 }

@@ -13,7 +13,7 @@ use crate::vector::Op;
 pub struct Report {
     pub lane_ir: String,
     pub vector_ir: String,
-    /// Empty for AVX2 and AVX-512 without the `disassembly` feature.
+    /// Empty without the `disassembly` feature.
     pub machine_code: String,
     pub statistics: Statistics,
 }
@@ -26,10 +26,10 @@ pub struct Statistics {
     pub slice_width: u32,
     /// The vector registers that the processor has.
     pub registers: u32,
-    /// The most vectors that are live at once. Unknown on the portable path.
-    pub live_registers: Option<u32>,
-    /// The values that did not stay in registers. Unknown on the portable path.
-    pub spilled_values: Option<u32>,
+    /// The most vectors that are live at once.
+    pub live_registers: u32,
+    /// The values that did not stay in registers.
+    pub spilled_values: u32,
     pub spill_bytes: u32,
     pub groupshared_bytes: u32,
     /// What each core needs for groupshared memory, local arrays and values that cross a barrier.
@@ -80,20 +80,18 @@ pub fn inspect(kernel: &Kernel) -> Result<Vec<Report>> {
 impl fmt::Display for Statistics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows = [
-            ("threads in lockstep", Some(self.slice_width)),
-            ("vector registers", Some(self.registers)),
+            ("threads in lockstep", self.slice_width),
+            ("vector registers", self.registers),
             ("live at once", self.live_registers),
             ("spilled values", self.spilled_values),
-            ("spill bytes", Some(self.spill_bytes)),
-            ("groupshared bytes", Some(self.groupshared_bytes)),
-            ("scratch bytes", Some(self.scratch_bytes)),
-            ("gathers", Some(self.gathers)),
-            ("scatters", Some(self.scatters)),
-            ("atomics", Some(self.atomics)),
-            ("code bytes", Some(self.code_bytes)),
+            ("spill bytes", self.spill_bytes),
+            ("groupshared bytes", self.groupshared_bytes),
+            ("scratch bytes", self.scratch_bytes),
+            ("gathers", self.gathers),
+            ("scatters", self.scatters),
+            ("atomics", self.atomics),
+            ("code bytes", self.code_bytes),
         ];
-        rows.into_iter()
-            .filter_map(|(name, figure)| Some((name, figure?)))
-            .try_for_each(|(name, figure)| writeln!(f, "{name:<20}{figure:>8}"))
+        rows.into_iter().try_for_each(|(name, figure)| writeln!(f, "{name:<20}{figure:>8}"))
     }
 }

@@ -131,7 +131,7 @@ fn variant(module: &ValidModule, usage: &Usage, target: &Target) -> Variant {
         }
     });
     let (routes, resources) = plans.unzip();
-    let prelude = Key { transcendentals: false, resources };
+    let prelude = Key { transcendentals: false, padded: false, resources };
     let measures_all = target.has(Quirk::HidesBufferSizes);
     Variant { prelude, routes, split: false, measures_all, wave_sizes: None }
 }

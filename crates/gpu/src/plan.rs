@@ -31,7 +31,8 @@ pub(crate) fn plan(
         routes.push(route);
         resources.push(treatment);
     }
-    let prelude = Key { transcendentals: context.target.has(Quirk::MakesNoNans), resources };
+    let prelude =
+        Key { transcendentals: context.target.has(Quirk::MakesNoNans), padded: false, resources };
     let measures_all = context.target.has(Quirk::HidesBufferSizes);
     Variant { prelude, routes, split, measures_all, wave_sizes }
 }

@@ -16,6 +16,17 @@ float Limit(float x, float low, float high)
     return raised > high ? high : raised;
 }
 
+// `b`, if either is NaN. That is one instruction of x86, where `min` is three.
+float Lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+float Greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
 // Negates x if the top bit of `sign` is set.
 float FlipSign(float x, uint sign)
 {

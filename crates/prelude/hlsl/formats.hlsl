@@ -21,7 +21,7 @@ float Normalize(float n, float most, uint bits)
 }
 
 // A UNORM channel is masked where it lies instead of shifted down, unless that includes the sign
-// bit. `UnormScale` undoes the factor, once for a whole filter.
+// bit. `UnormScale` undoes the factor.
 float UnormUnscaled(uint4 raw, uint first, uint bits)
 {
     const uint shift = first & 31u;
@@ -40,6 +40,39 @@ float UnormScale(float unscaled, uint first, uint bits)
     return Normalize(unscaled, float(ONES(bits) << (shift + bits == 32u ? 0u : shift)), bits);
 }
 
+// The light that an sRGB code stands for, within a relative 8e-7. White is exact, fused or not.
+float FromSrgb(float n)
+{
+    const float above = mad(mad(mad(mad(9.51547841e-10, n, 2.0430214e-7), n, 9.85480438e-6), n, 0.000158039882), n, 0.000834602804);
+    const float below = mad(mad(mad(mad(1.13374084e-11, n, -2.0740643e-8), n, 4.02778751e-5), n, 0.0187052507), n, 1.0);
+    return n > 10.0 ? above / below : n * (1.0 / (255.0 * 12.92));
+}
+
+// The same within 0.06 of a code, where Direct3D allows a half.
+float FromSrgbRoughly(float n)
+{
+    const float curve = mad(mad(mad(mad(-2.59803967e-11, n, 3.11035215e-08), n, 8.69534688e-06), n, 0.000108306216), n, 0.0010794563);
+    return n > 10.0 ? curve : n * (1.0 / (255.0 * 12.92));
+}
+
+// A float of 10 or 11 bits, times 2^112. That takes its largest exponent to a float's, so infinity
+// and NaN need no care. Only for a denormal is the sum the lesser.
+float TinyFloatUnscaled(uint word, uint first, uint bits)
+{
+    const uint place = 28u - bits;
+    const uint moved = first < place ? word << (place - first) : word >> (first - place);
+    const float normal = asfloat((moved & (ONES(bits) << place)) | 0x70000000u);
+    return Lesser(mad(normal, 2.0, asfloat(0xF0800000u)), normal);
+}
+
+#define TINY_FLOAT (FLOAT && BITS.r == 11u)
+#define TINY_FLOAT_SCALE asfloat(0x07800000u)
+
+uint FieldOf(uint4 raw, uint first, uint bits)
+{
+    return (WordOf(raw, first) >> (first & 31u)) & ONES(bits);
+}
+
 uint DecodeChannel(uint4 raw, uint first, uint bits, bool alpha)
 {
     const uint word = WordOf(raw, first);
@@ -48,13 +81,8 @@ uint DecodeChannel(uint4 raw, uint first, uint bits, bool alpha)
         return alpha ? (UINT || SINT ? 1u : asuint(1.0)) : 0u;
     if (bits == 32u)
         return word;
-    if (UNORM || SRGB)
-    {
-        const float c = UnormScale(UnormUnscaled(raw, first, bits), first, bits);
-        if (UNORM || alpha)
-            return asuint(c);
-        return asuint(c <= 0.04045 ? c * (1.0 / 12.92) : pow(mad(c - 1.0, 1.0 / 1.055, 1.0), 2.4));
-    }
+    if (UNORM || (SRGB && alpha))
+        return asuint(UnormScale(UnormUnscaled(raw, first, bits), first, bits));
     if (SNORM || SINT)
     {
         const int n = int(word << (32u - shift - bits)) >> (32u - bits);
@@ -62,9 +90,13 @@ uint DecodeChannel(uint4 raw, uint first, uint bits, bool alpha)
             return uint(n);
         return asuint(max(Normalize(float(n), float(ONES(bits - 1u)), bits - 1u), -1.0));
     }
-    const uint field = (word >> shift) & ONES(bits);
+    const uint field = FieldOf(raw, first, bits);
+    if (SRGB)
+        return asuint(FromSrgb(float(int(field))));
+    if (TINY_FLOAT)
+        return asuint(TinyFloatUnscaled(word, first, bits) * TINY_FLOAT_SCALE);
     if (FLOAT)
-        return asuint(f16tof32(bits == 16u ? field : field << (15u - bits)));
+        return asuint(f16tof32(field));
     if (SHARED_EXPONENT)
         return asuint(float(int(field)) * asfloat(((word >> 27) + (127u - 24u)) << 23));
     return field;
@@ -76,6 +108,28 @@ uint4 Decode(uint4 raw)
                  DecodeChannel(raw, FIRST_BIT.g, BITS.g, false),
                  DecodeChannel(raw, FIRST_BIT.b, BITS.b, false),
                  DecodeChannel(raw, FIRST_BIT.a, BITS.a, true));
+}
+
+// A channel in a form that is quick to get, and that `Rescale` finishes after filtering.
+float Unscaled(uint4 raw, uint first, uint bits, bool alpha)
+{
+    if (bits == 0u)
+        return 0.0;
+    if (UNORM || (SRGB && alpha))
+        return UnormUnscaled(raw, first, bits);
+    if (SRGB)
+        return FromSrgbRoughly(float(int(FieldOf(raw, first, bits))));
+    if (TINY_FLOAT)
+        return TinyFloatUnscaled(raw.x, first, bits);
+    return asfloat(DecodeChannel(raw, first, bits, alpha));
+}
+
+// The largest code gives exactly 1.
+float Rescale(float unscaled, uint first, uint bits, bool alpha)
+{
+    if (UNORM || (SRGB && alpha))
+        return bits == 0u ? 0.0 : unscaled * (1.0 / UnormUnscaled(0xFFFFFFFFu, first, bits));
+    return TINY_FLOAT ? unscaled * TINY_FLOAT_SCALE : unscaled;
 }
 
 // The only exact ties are at a half, where with two bits or more the even code is the outer one.

@@ -1,7 +1,8 @@
 // Where texels lie. A position is (x, y, depth or slice), with zero on the axes a texture lacks.
 
 // NATIVE: the texture is the device's own, and only its sampler is emulated.
-static bool TYPED_BUFFER, ARRAYED, CUBE, ONE_MIP, NATIVE;
+// PADDED: its memory has room for a row and a texel after the last.
+static bool TYPED_BUFFER, ARRAYED, CUBE, ONE_MIP, NATIVE, PADDED;
 // The axes of one image, so two for a cube.
 static uint AXES;
 
@@ -28,7 +29,7 @@ uint3 MipLayout(uint mip)
 {
     if (ONE_MIP)
         return MipLayouts[0].xyz;
-    return MipLayouts[mip].xyz;
+    return MipLayouts[min(mip, 14u)].xyz;
 }
 
 uint IndexOf(uint3 at, uint3 layout)
@@ -41,6 +42,33 @@ bool Contains(uint3 at, uint mip)
 {
     const bool3 inside = at < MipSize(mip);
     return inside.x && (AXES == 1u || inside.y) && (!LAYERED || inside.z);
+}
+
+// The raw bits of four texels.
+struct Square
+{
+    uint4 topLeft, topRight, bottomLeft, bottomRight;
+};
+
+// From an index in padded memory. Clamping it is cheaper than checking it. The `cpu` device knows
+// this form to be in range, loads each row at once, and takes the lanes' indices apart just once.
+Square SquareAt(uint index, uint pitch)
+{
+    uint length;
+    Memory.GetDimensions(length);
+    const uint last = length - 2u;
+    const uint step = min(pitch, last);
+    const uint top = min(index, min(last - step, last));
+    const Square square = { Memory[top], Memory[top + 1u], Memory[top + step], Memory[top + step + 1u] };
+    return square;
+}
+
+// A texel that is known to be there.
+uint4 TexelAt(uint index)
+{
+    uint length;
+    Memory.GetDimensions(length);
+    return Memory[PADDED ? min(index, length - 1u) : index];
 }
 
 // Zero bits decode to what a load out of range gives, in every format.

@@ -5,4 +5,7 @@
 #include "trigonometry.hlsl"
 #include "formats.hlsl"
 #include "memory.hlsl"
+#include "sampler.hlsl"
+#include "flat.hlsl"
+#include "cube.hlsl"
 #include "sampling.hlsl"

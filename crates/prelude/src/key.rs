@@ -9,16 +9,19 @@ use smallvec::SmallVec;
 pub struct Key {
     /// Whether to replace `Pow`, `Exp2`, `Log2`, and the inverse and hyperbolic functions.
     pub transcendentals: bool,
+    /// Whether each texture in linear memory has room for a row and a texel after its last. Samplers
+    /// then read four at once.
+    pub padded: bool,
     /// One for each of the module's resources, in order.
     pub resources: SmallVec<[Treatment; 16]>,
 }
 
 impl Key {
-    /// The key of a device that has no texture hardware and no transcendentals.
+    /// The key of a device that has no texture hardware and no transcendentals, and pads textures.
     pub fn emulating_all(module: &Module, bindings: &[HostBinding]) -> Self {
         let pairs = module.resources.as_slice().iter().zip(bindings);
         let resources = pairs.map(|(resource, binding)| Treatment::emulating(resource, binding));
-        Self { transcendentals: true, resources: resources.collect() }
+        Self { transcendentals: true, padded: true, resources: resources.collect() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The constant buffer through which sizes, pitches and sampler numbers reach the code.
 //!
 //! Each texture has a share laid out as `TextureParameters` in `memory.hlsl`, cut short if it has
-//! one mip, and each sampler one laid out as `SamplerParameters` in `sampling.hlsl`.
+//! one mip, and each sampler one laid out as `SamplerParameters` in `sampler.hlsl`.
 
 use std::ops::Range;
 

@@ -15,6 +15,7 @@ pub(crate) struct Site {
     pub one_mip: bool,
     /// Whether the texture is the device's own.
     pub native: bool,
+    pub padded: bool,
     pub sampling: Option<Sampling>,
 }
 
@@ -62,6 +63,7 @@ impl Site {
             "CUBE" => cube,
             "ONE_MIP" => self.one_mip,
             "NATIVE" => self.native,
+            "PADDED" => self.padded,
             _ => return self.sampling().constant(name),
         };
         [flag.into(), 0, 0, 0]
@@ -104,7 +106,7 @@ impl Sampling {
     }
 }
 
-/// As `sampling.hlsl` numbers them.
+/// As `sampler.hlsl` numbers them.
 fn address_code(mode: AddressMode) -> Bits {
     match mode {
         AddressMode::Wrap => 0,

@@ -58,11 +58,11 @@ enum Plan {
 }
 
 impl Plan {
-    fn new(declared: &Resource, treatment: Treatment, origin: Origin) -> Self {
-        let texels = |format, one_mip, native| match declared.kind {
+    fn new(declared: &Resource, treatment: Treatment, origin: Origin, padded: bool) -> Self {
+        let texels = |format, one_mip, native: bool| match declared.kind {
             ResourceKind::Texels { dimension, .. } => {
-                let sampling = None;
-                Self::Texels(Site { origin, dimension, format, one_mip, native, sampling })
+                let (padded, sampling) = (padded && !native, None);
+                Self::Texels(Site { origin, dimension, format, one_mip, native, padded, sampling })
             }
             _ => Self::Keep,
         };
@@ -89,7 +89,12 @@ impl Plans {
     fn new(module: &mut Module, key: &Key) -> Self {
         let shares: Vec<_> = key.shares(module).map(|share| share.start as u32).collect();
         let plan = |resource: Handle<Resource>, origin| {
-            Plan::new(&module.resources[resource], key.resources[resource.index()], origin)
+            Plan::new(
+                &module.resources[resource],
+                key.resources[resource.index()],
+                origin,
+                key.padded,
+            )
         };
         let bindings = module.resources.handles().zip(&shares);
         let bindings =

@@ -21,6 +21,11 @@ pub trait Executor: Send + Sync + 'static {
     /// Exactly `size` zeros, perhaps none, at a multiple of 64 bytes. They never move.
     fn allocate(&self, size: usize) -> Result<Self::Memory>;
 
+    /// The same for a texture, whose longest row has so many bytes.
+    fn allocate_texture(&self, size: usize, _row: usize) -> Result<Self::Memory> {
+        self.allocate(size)
+    }
+
     fn compile(&self, module: ValidModule, options: &KernelOptions) -> Result<Self::Kernel>;
 
     /// Runs to the end, or fails with [`Error::Timeout`](crate::Error::Timeout) or

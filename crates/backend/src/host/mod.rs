@@ -48,7 +48,9 @@ impl<E: Executor> HostBackend<E> {
 
     /// A texture of zeros whose rows may be padded.
     pub fn create_texture_with_layout(&self, layout: TextureLayout) -> Result<Texture> {
-        Ok(Allocation::new(self.allocate(layout.bytes())?, Some(layout)))
+        let row = layout.mip(0).row_pitch as usize * layout.desc.format.texel_size() as usize;
+        let memory = self.executor.allocate_texture(addressable(layout.bytes())?, row)?;
+        Ok(Allocation::new(memory, Some(layout)))
     }
 
     /// Borrows the memory of a buffer or texture, after any command that is using it. Commands on
@@ -76,11 +78,6 @@ impl<E: Executor> HostBackend<E> {
             interrupt,
             work,
         )
-    }
-
-    fn allocate(&self, size: u64) -> Result<E::Memory> {
-        let too_large = |_| Error::OutOfMemory(format!("{size} bytes exceed the address space"));
-        self.executor.allocate(size.try_into().map_err(too_large)?)
     }
 
     /// The counts of a dispatch, unless it runs nothing.
@@ -121,13 +118,18 @@ impl<E: Executor> HostBackend<E> {
     }
 }
 
+fn addressable(size: u64) -> Result<usize> {
+    size.try_into()
+        .map_err(|_| Error::OutOfMemory(format!("{size} bytes exceed the address space")))
+}
+
 impl<E: Executor> Backend for HostBackend<E> {
     fn info(&self) -> &DeviceInfo {
         self.executor.info()
     }
 
     fn create_buffer(&self, size: u64) -> Result<Buffer> {
-        Ok(Allocation::new(self.allocate(size)?, None))
+        Ok(Allocation::new(self.executor.allocate(addressable(size)?)?, None))
     }
 
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture> {

@@ -11,6 +11,9 @@ use crate::lane::{
     Binding, IntCondition, IntOp, Item, Kind, Location, Memory, Op, Size, Value, Values,
 };
 
+/// Up to this many places in a constant buffer, an index is a chain of selects.
+const MOST_SELECTED: u32 = 4;
+
 /// For each word or half of a value, its offset and whether it is in range.
 type Parts = SmallVec<[(u32, Value); 8]>;
 
@@ -69,28 +72,43 @@ impl Walker<'_> {
 
     pub(super) fn buffer_load(&mut self, address: &Address<View>, ty: Type) -> Numbers {
         let kind = kind_of(ty.scalar);
-        let (location, parts) = self.locate(address, ty, ty.scalar.size().min(4));
+        let (location, mut parts) = self.locate(address, ty, ty.scalar.size().min(4));
         let declared = match &self.module.resources[address.resource.declared].kind {
             ResourceKind::Constants { layout, .. } => layout.size,
             _ => 0,
         };
-        let fixed = self.b.kernel.constant(location.index).filter(|&index| {
-            u64::from(index) + u64::from(parts[0].0 + ty.size()) <= declared.into()
-        });
-        let words: Values = if let (Some(index), Binding::Fixed(resource)) =
-            (fixed, address.resource.binding)
-        {
-            let word = |&(offset, _): &(u32, Value)| {
-                let offset = index + offset;
-                let word = self.b.intern(Op::Uniform { resource, offset: offset & !3 }, &[], kind);
-                self.b.int_with(IntOp::ShrU, word, 8 * (offset & 3))
-            };
-            parts.iter().map(word).collect()
-        } else {
-            let wanted: Vec<_> =
-                parts.iter().map(|&(offset, guard)| (offset, guard, kind)).collect();
-            let all = self.b.bool(true);
-            self.b.load(location, all, &wanted)
+        let (all, bounds) = (self.b.bool(true), self.b.kernel[location.index].bounds);
+        let is_declared =
+            u64::from(bounds.max) + u64::from(parts[0].0 + ty.size()) <= declared.into();
+        let step = 1 << bounds.zeros.min(16);
+        let words: Values = match address.resource.binding {
+            Binding::Fixed(resource)
+                if is_declared && (bounds.max - bounds.min) / step < MOST_SELECTED =>
+            {
+                let indices =
+                    (bounds.min.next_multiple_of(step)..=bounds.max).step_by(step as usize);
+                let word = |&(offset, _): &(u32, Value)| {
+                    let words = indices.clone().fold(None, |otherwise, index| {
+                        let offset = index + offset;
+                        let word =
+                            self.b.intern(Op::Uniform { resource, offset: offset & !3 }, &[], kind);
+                        let word = self.b.int_with(IntOp::ShrU, word, 8 * (offset & 3));
+                        let is_it = self.b.compare_with(IntCondition::Equal, location.index, index);
+                        Some(
+                            otherwise
+                                .map_or(word, |otherwise| self.b.select(is_it, word, otherwise)),
+                        )
+                    });
+                    words.expect("bounds are never empty")
+                };
+                parts.iter().map(word).collect()
+            }
+            _ => {
+                parts.iter_mut().filter(|_| is_declared).for_each(|part| part.1 = all);
+                let wanted: Vec<_> =
+                    parts.iter().map(|&(offset, guard)| (offset, guard, kind)).collect();
+                self.b.load(location, all, &wanted)
+            }
         };
         let numbers = words.chunks(word_count(ty.scalar));
         numbers.map(|number| self.arithmetic(false).normalise(ty.scalar, number)).collect()
@@ -126,11 +144,26 @@ impl Walker<'_> {
     }
 
     pub(super) fn texel_load(&mut self, view: View, index: ir::Value) -> Numbers {
-        let (location, guard) = self.texel(view, index);
-        let offsets = (0..location.stride).step_by(4);
-        let wanted: Vec<_> = offsets.map(|offset| (offset, guard, Kind::Int)).collect();
-        let all = self.b.bool(true);
-        let mut words = self.b.load(location, all, &wanted);
+        let (mut location, mut guard) = self.texel(view, index);
+        let (all, stride, mut start) = (self.b.bool(true), location.stride, 0);
+        let (length, (first, place)) =
+            (self.length(view), self.b.kernel.split_constant(location.index));
+        let count = if self.is_texture(view) { self.b.kernel.room_below(length, first) } else { 0 };
+        if place < count {
+            (location.index, guard, start) = (first, all, place * stride);
+            if count == 2 && stride < 4 {
+                location.size = if stride == 1 { Size::Half } else { Size::Word };
+            }
+        }
+        let mut words = if location.size as u32 > stride {
+            let both = self.b.load(location, all, &[(0, guard, Kind::Int)])[0];
+            let lowered = self.b.int_with(IntOp::ShrU, both, 8 * start);
+            smallvec![self.b.int_with(IntOp::And, lowered, (1 << (8 * stride)) - 1)]
+        } else {
+            let offsets = (start..start + stride).step_by(4);
+            let wanted: Vec<_> = offsets.map(|offset| (offset, guard, Kind::Int)).collect();
+            self.b.load(location, all, &wanted)
+        };
         words.resize(4, self.b.constant(0));
         words.into_iter().map(|word| smallvec![word]).collect()
     }

@@ -6,11 +6,19 @@ use groupshared_ir::{
 };
 
 use super::arithmetic::{kind_of, word_count};
-use super::{Frame, Walker};
+use super::repeated::Call;
+use super::{Frame, Numbers, Walker};
 use crate::lane::{IntCondition, Label, Node, Value};
 
 impl<'a> Walker<'a> {
     pub(super) fn block(&mut self, block: &'a [Statement]) -> Result<()> {
+        let calls = self.earlier_calls.count();
+        self.statements(block)?;
+        self.earlier_calls.keep_first(calls);
+        Ok(())
+    }
+
+    fn statements(&mut self, block: &'a [Statement]) -> Result<()> {
         let living = self.variables.living();
         for statement in block {
             if !self.b.is_reachable() {
@@ -35,7 +43,7 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    /// Kept apart from `block`, so that nesting costs little stack.
+    /// Kept apart from `statements`, so that nesting costs little stack.
     fn simple_statement(&mut self, statement: &StatementKind) {
         match statement {
             StatementKind::Let(value) => self.frame.values[value.index()] = self.expression(*value),
@@ -71,7 +79,7 @@ impl<'a> Walker<'a> {
             StatementKind::Call { .. }
             | StatementKind::If { .. }
             | StatementKind::Switch { .. }
-            | StatementKind::Loop { .. } => unreachable!("`block` takes compound statements"),
+            | StatementKind::Loop { .. } => unreachable!("`statements` takes compound ones"),
         }
     }
 
@@ -81,27 +89,55 @@ impl<'a> Walker<'a> {
         arguments: &[ir::Value],
         results: &[ir::Value],
     ) -> Result<()> {
-        let function = &self.module.functions[function];
+        let arguments: Vec<_> = arguments.iter().map(|&argument| self.numbers(argument)).collect();
+        let is_remembered = self.summary.is_repeatable[function.index()]
+            && self.summary.function(function).loads_texels;
+        let earlier =
+            is_remembered.then(|| self.earlier_calls.results(function, &arguments)).flatten();
+        let numbers = match earlier {
+            Some(numbers) => numbers.to_vec(),
+            None => {
+                let numbers = self.inline(&self.module.functions[function], &arguments)?;
+                if is_remembered {
+                    self.earlier_calls.add(Call { function, arguments, results: numbers.clone() });
+                }
+                numbers
+            }
+        };
+        for (result, numbers) in results.iter().zip(numbers) {
+            self.frame.values[result.index()] = numbers;
+        }
+        Ok(())
+    }
+
+    fn inline(&mut self, function: &'a Function, arguments: &[Numbers]) -> Result<Vec<Numbers>> {
         let kinds = function.results.iter().flat_map(|ty| {
             let words = word_count(ty.scalar) * usize::from(ty.components);
             std::iter::repeat_n(kind_of(ty.scalar), words)
         });
         let vars = kinds.map(|kind| self.b.var(kind)).collect();
         let mut frame = Frame::new(function, self.b.begin_block(false), vars);
-        for (parameter, &argument) in function.parameters.iter().zip(arguments) {
-            frame.values[parameter.index()] = self.numbers(argument);
+        for (parameter, argument) in function.parameters.iter().zip(arguments) {
+            frame.values[parameter.index()] = argument.clone();
         }
-        let caller = std::mem::replace(&mut self.frame, frame);
-        self.block(&function.body)?;
+        let (caller, calls) =
+            (std::mem::replace(&mut self.frame, frame), self.earlier_calls.count());
+        self.statements(&function.body)?;
         let callee = std::mem::replace(&mut self.frame, caller);
+        self.b.jump(callee.exit);
+        // A thread that returned early has not made the later calls.
+        if !self.b.is_left_only_at_its_end(callee.exit) {
+            self.earlier_calls.keep_first(calls);
+        }
         self.b.end_block(callee.exit);
 
         let mut words = callee.results.iter().map(|&var| self.b.get(var));
-        for (result, ty) in results.iter().zip(&function.results) {
-            let number = |_| words.by_ref().take(word_count(ty.scalar)).collect();
-            self.frame.values[result.index()] = (0..ty.components).map(number).collect();
-        }
-        Ok(())
+        let results = function.results.iter().map(|ty| {
+            (0..ty.components)
+                .map(|_| words.by_ref().take(word_count(ty.scalar)).collect())
+                .collect()
+        });
+        Ok(results.collect())
     }
 
     fn if_else(&mut self, condition: Value, accept: &'a Block, reject: &'a Block) -> Result<()> {

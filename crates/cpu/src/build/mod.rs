@@ -15,6 +15,7 @@ mod expression;
 mod geometry;
 mod int64;
 mod lifetime;
+mod repeated;
 mod resource;
 mod summary;
 mod unroll;
@@ -29,6 +30,7 @@ use smallvec::SmallVec;
 use self::arithmetic::{Arithmetic, Number};
 pub(crate) use self::geometry::Geometry;
 use self::lifetime::Lifetimes;
+use self::repeated::EarlierCalls;
 use self::summary::Summary;
 use self::variable::Variables;
 use crate::lane::{Builder, Kernel, Label, Var};
@@ -72,6 +74,7 @@ pub(crate) fn build(module: &Module, options: &Options<'_>) -> Result<Built> {
             variables,
             frame: Frame::new(&module.functions[module.entry], Label(0), Vec::new()),
             position_tables: FxHashMap::default(),
+            earlier_calls: EarlierCalls::default(),
             work: 0,
             unrolling_limit: None,
         };
@@ -110,6 +113,7 @@ struct Walker<'a> {
     frame: Frame<'a>,
     /// Where the positions of an array's elements start among the tables.
     position_tables: FxHashMap<ir::Handle<ir::ResourceArray>, u32>,
+    earlier_calls: EarlierCalls,
     work: usize,
     /// Within an unrolled loop, the work from which no more are unrolled.
     unrolling_limit: Option<usize>,

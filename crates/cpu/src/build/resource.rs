@@ -103,10 +103,19 @@ impl Walker<'_> {
         self.load_word(Memory::Table { start, length }, index, 4)
     }
 
+    pub(super) fn is_texture(&self, view: View) -> bool {
+        self.options.textures.get(view.declared.index()) == Some(&true)
+    }
+
     /// That of the view, in the units of [`abi::Argument::length`].
     pub(super) fn length(&mut self, view: View) -> Value {
         match view.binding {
-            Binding::Fixed(resource) => self.b.intern(Op::Length(resource), &[], Kind::Int),
+            Binding::Fixed(resource) => {
+                let length = self.b.intern(Op::Length(resource), &[], Kind::Int);
+                // This changes nothing but what is known of it.
+                let least = if self.is_texture(view) { abi::TEXTURE_LENGTH } else { 0 };
+                self.b.int_with(IntOp::MaxU, length, least)
+            }
             Binding::Picked(position) => {
                 self.load_word(Memory::Lengths, position, size_of::<abi::Argument>() as u32)
             }

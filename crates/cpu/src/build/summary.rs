@@ -6,6 +6,8 @@ use groupshared_ir::{
 };
 use groupshared_passes::Usage;
 
+use super::repeated::is_repeatable;
+
 pub(super) struct Summary {
     pub uses_waves: bool,
     pub uses_doubles: bool,
@@ -14,6 +16,8 @@ pub(super) struct Summary {
     pub has_coherent_resources: bool,
     /// Whether each variable has a `Declare`.
     pub is_declared: Vec<bool>,
+    /// Whether each function has no effect, and reads nothing that changes.
+    pub is_repeatable: Vec<bool>,
     functions: Vec<Option<Effects>>,
 }
 
@@ -28,6 +32,7 @@ pub(super) struct Effects {
     pub size: u32,
     pub has_barrier: bool,
     pub has_loop: bool,
+    pub loads_texels: bool,
 }
 
 impl Summary {
@@ -44,12 +49,15 @@ impl Summary {
                 || usage.exchanges,
             has_coherent_resources,
             is_declared: usage.variables.iter().map(|used| used.declared).collect(),
+            is_repeatable: vec![false; module.functions.len()],
             functions: vec![None; module.functions.len()],
         };
         for handle in usage.functions {
             let function = &module.functions[handle];
             summary.functions[handle.index()] =
                 Some(summary.effects(module, function, &function.body));
+            summary.is_repeatable[handle.index()] =
+                is_repeatable(module, function, |callee| summary.is_repeatable[callee.index()]);
         }
         summary.threads_cooperate |= summary.function(module.entry).has_barrier;
         summary
@@ -85,6 +93,7 @@ impl Summary {
                         | Expression::Compose(_)
                         | Expression::Bitcast(_) => {}
                         Expression::Dot(..) => size = 3,
+                        Expression::TexelLoad { .. } => (size, effects.loads_texels) = (4, true),
                         Expression::Unary(UnaryOp::Sin | UnaryOp::Cos | UnaryOp::Tan, _) => {
                             size = 30 * u32::from(definition.ty.components);
                         }
@@ -104,6 +113,7 @@ impl Summary {
                     effects.indexed.extend(&callee.indexed);
                     effects.has_barrier |= callee.has_barrier;
                     effects.has_loop |= callee.has_loop;
+                    effects.loads_texels |= callee.loads_texels;
                     size = callee.size;
                 }
                 StatementKind::Barrier(barrier) => effects.has_barrier |= barrier.sync,

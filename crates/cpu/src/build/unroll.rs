@@ -13,6 +13,8 @@ const PLAIN_BUDGET: u32 = 100;
 const HINTED_BUDGET: u32 = 500;
 /// Unrolling pays most where it keeps an array in registers or turns a table into constants.
 const ARRAY_BUDGET: u32 = 2500;
+/// Samples that stand together share work and overlap. Much of a sampler's size turns out dead.
+const TEXEL_BUDGET: u32 = 12_000;
 /// Loops within one another multiply. So no more are unrolled once the outermost has taken this many
 /// statements and as many times its size, or once the whole kernel is far into its limit.
 const NEST_BUDGET: (usize, usize) = (20_000, 64);
@@ -44,6 +46,7 @@ impl Walker<'_> {
             _ if helps_arrays => ARRAY_BUDGET,
             _ if effects.has_barrier => return 0,
             LoopHint::Keep => return 0,
+            _ if effects.loads_texels => TEXEL_BUDGET,
             LoopHint::Unroll => HINTED_BUDGET,
             LoopHint::None => PLAIN_BUDGET,
         };

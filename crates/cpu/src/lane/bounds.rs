@@ -3,7 +3,7 @@
 use groupshared_ir::BinaryOp;
 use groupshared_passes::Interval;
 
-use super::{IntCondition, IntOp, Op};
+use super::{IntCondition, IntOp, Kernel, Op, Value};
 
 impl Op {
     pub fn bounds(self, operand: impl Fn(usize) -> Interval) -> Interval {
@@ -30,5 +30,39 @@ impl IntCondition {
     pub fn outcome(self, a: Interval, b: Interval) -> Option<bool> {
         let (op, scalar) = self.meaning();
         Interval::compare(op, a, b, scalar.is_signed())
+    }
+}
+
+impl Kernel {
+    /// How many indices from one that was clamped are sure to be below a length, or else zero.
+    pub fn room_below(&self, length: Value, index: Value) -> u32 {
+        match (self[index].op, &self[index].operands[..]) {
+            (Op::Int(IntOp::Add), &[a, b]) if self.constant(b).is_none() => {
+                self.room_after(length, a, Some(b), 2).max(self.room_after(length, b, Some(a), 2))
+            }
+            _ => self.room_after(length, index, None, 2),
+        }
+    }
+
+    /// The same for `index + step`, looking through so many minima.
+    fn room_after(&self, length: Value, index: Value, step: Option<Value>, depth: u32) -> u32 {
+        let (limit, less) = self.split_constant(index);
+        let count = less.wrapping_neg();
+        let is_room = match (self[limit].op, &self[limit].operands[..]) {
+            _ if limit == length => step.is_none() && count <= self[length].bounds.min,
+            (Op::Int(IntOp::MinU), &[a, b]) if count == 0 && depth > 0 => {
+                return [a, b]
+                    .map(|it| self.room_after(length, it, step, depth - 1))
+                    .into_iter()
+                    .fold(0, u32::max);
+            }
+            // With that much room after the step, `length - step - count` cannot wrap.
+            (Op::Int(IntOp::Sub), &[whole, taken]) if whole == length => {
+                step.is_none_or(|step| step == taken)
+                    && count <= self.room_after(length, taken, None, 1)
+            }
+            _ => false,
+        };
+        if is_room { count } else { 0 }
     }
 }

@@ -308,15 +308,20 @@ impl Builder {
         self.push(Node::Jump(edge));
     }
 
+    /// Whether the one jump to the innermost block is the last node so far.
+    pub fn is_left_only_at_its_end(&self, label: Label) -> bool {
+        let edges = &self.kernel[label].edges[..];
+        matches!((edges, self.region.last()), ([only], Some(Node::Jump(last))) if only == last)
+    }
+
     pub fn end_block(&mut self, label: Label) {
         self.jump(label);
+        let falls_out = self.is_left_only_at_its_end(label);
         let (scope, mut body) = self.close();
         let edges = self.kernel[label].edges.clone();
         self.is_reachable = !edges.is_empty();
 
         // A block that is only left by its end needs no label.
-        let falls_out =
-            matches!((&edges[..], body.last()), ([only], Some(Node::Jump(last))) if only == last);
         if edges.is_empty() || falls_out {
             body.truncate(body.len() - edges.len());
             self.keep_vars(&scope);

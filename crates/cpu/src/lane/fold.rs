@@ -236,6 +236,13 @@ impl Builder {
         if let Some((condition, _)) = self.with_constant(condition, IntOp::Xor) {
             return self.select(condition, b, a);
         }
+        // Masking nests one choice in another, with the same way out.
+        if let Some([inner, x, y]) = self.operands_of(a, Op::Select)
+            && (x == b || y == b)
+        {
+            let both = self.int(if y == b { IntOp::And } else { IntOp::AndNot }, condition, inner);
+            return self.select(both, if y == b { x } else { y }, b);
+        }
         // The processor's minimum and maximum are just this, but they would flush a denormal.
         if let Some(compared) = self.operands_of(condition, Op::CompareFloat(FloatCondition::Less))
             && (compared == [a, b] || compared == [b, a])
@@ -261,7 +268,12 @@ impl Builder {
     fn is_flushed(&self, value: Value) -> bool {
         match self.kernel[value].op {
             Op::Constant(bits) => !f32::from_bits(bits).is_subnormal(),
-            op => matches!(op, Op::Float(_) | Op::Precise(_) | Op::Fma { .. }),
+            Op::Float(_) | Op::Precise(_) | Op::Fma { .. } => true,
+            Op::FloatUnary(FloatUnaryOp::FromInt | FloatUnaryOp::FromUint) => true,
+            _ => {
+                let bounds = self.kernel[value].bounds;
+                bounds.is_natural() && bounds.min >= f32::MIN_POSITIVE.to_bits()
+            }
         }
     }
 
@@ -294,13 +306,18 @@ impl Builder {
         if let (Some(a), Some(b)) = (self.kernel.constant(a), known) {
             return self.constant(op.fold(a, b.to_bits()));
         }
-        let op = match (op, known) {
-            (FloatOp::Min, Some(limit)) if !limit.is_nan() => FloatOp::MinOrSecond,
-            (FloatOp::Max, Some(limit)) if !limit.is_nan() => FloatOp::MaxOrSecond,
+        let is_number = |value| !self.kernel.range(value).may_be_nan;
+        let (op, a, b) = match (op, known) {
+            (FloatOp::Min | FloatOp::Max, _) => {
+                let cheaper =
+                    if op == FloatOp::Min { FloatOp::MinOrSecond } else { FloatOp::MaxOrSecond };
+                let mut orders = [(cheaper, a, b), (cheaper, b, a)].into_iter();
+                orders.find(|order| is_number(order.2)).unwrap_or((op, a, b))
+            }
             (FloatOp::Div, Some(divisor)) if has_exact_reciprocal(divisor) => {
                 return self.float_with(FloatOp::Mul, a, divisor.recip());
             }
-            _ => op,
+            _ => (op, a, b),
         };
         self.intern(Op::Float(op), &[a, b], Kind::Float)
     }
@@ -325,25 +342,16 @@ impl Builder {
         if let Some(bits) = self.kernel.constant(a) {
             return self.constant(op.fold(bits));
         }
-        let op = match (op, self.kernel[a].op) {
-            (FromUint, _) if self.kernel[a].bounds.is_natural() => FromInt,
-            (ToUint, _) if self.is_small_and_positive(a) => ToInt,
+        let fits_from = |least| self.kernel.range(a).is_within(least, 2e9);
+        let op = match op {
+            FromUint if self.kernel[a].bounds.is_natural() => FromInt,
+            ToUint if fits_from(0.0) => ToSmallInt,
+            ToInt if fits_from(-2e9) => ToSmallInt,
             _ => op,
         };
-        let is_int = matches!(op, ToInt | ToUint | FloatToHalf | FloatToHalfTowardZero);
+        let is_int =
+            matches!(op, ToInt | ToUint | ToSmallInt | FloatToHalf | FloatToHalfTowardZero);
         self.intern(Op::FloatUnary(op), &[a], if is_int { Kind::Int } else { Kind::Float })
-    }
-
-    /// Whether a float was clamped to a range in which the two conversions to integers agree.
-    fn is_small_and_positive(&self, value: Value) -> bool {
-        let limit = |value, op| {
-            let [inner, limit] = self.operands_of(value, Op::Float(op))?;
-            Some((inner, f32::from_bits(self.kernel.constant(limit)?)))
-        };
-        limit(value, FloatOp::MinOrSecond).is_some_and(|(inner, most)| {
-            (0.0..2e9).contains(&most)
-                && limit(inner, FloatOp::MaxOrSecond).is_some_and(|(_, least)| least >= 0.0)
-        })
     }
 
     pub fn compare_float(&mut self, condition: FloatCondition, a: Value, b: Value) -> Value {

@@ -16,6 +16,7 @@ mod fold;
 mod memory;
 mod op;
 mod print;
+mod range;
 
 use std::ops::Index;
 

@@ -389,9 +389,12 @@ impl Masker<'_> {
                     (item.offset * spread, self.value(item.guard), self.source[item.value].kind)
                 });
                 let wanted: Vec<_> = wanted.collect();
-                // A load that is the same in a run of lanes is done whether or not they are active.
+                // A load that is the same in a run of lanes is done whether or not they are active,
+                // as is one from a buffer that no lane can leave.
                 let is_flat = self.facts.of_load(access).is_flat();
-                let mask = if is_flat { self.b.bool(true) } else { mask };
+                let is_safe = wanted.iter().all(|it| self.b.kernel.constant(it.1) == Some(1))
+                    && matches!(location.memory, Memory::Buffer { writable: false, .. });
+                let mask = if is_flat || is_safe { self.b.bool(true) } else { mask };
                 for (item, value) in items.iter().zip(self.b.load(location, mask, &wanted)) {
                     self.values[item.value.index()] = Some(value);
                 }
@@ -411,7 +414,7 @@ impl Masker<'_> {
                 let guard = self.value(atomic.guard);
                 let operands = atomic.operands.iter().map(|&operand| self.value(operand)).collect();
                 let lowered = Atomic { guard, operands, ..atomic.clone() };
-                let prior = match combination(atomic).filter(|_| is_contended) {
+                let prior = match atomic.op.arithmetic().filter(|_| is_contended && !atomic.wide) {
                     Some(op) => self.batched_atomic(location, lowered, op),
                     None => self.atomic(location, lowered),
                 };
@@ -473,20 +476,4 @@ impl Masker<'_> {
             self.atomic(location, Atomic { operands: [total][..].into(), once: true, ..atomic });
         prior.iter().map(|&prior| self.b.int(op, prior, earlier)).collect()
     }
-}
-
-/// The operation that an atomic on a word applies, if lanes can be combined by it in any grouping.
-fn combination(atomic: &Atomic) -> Option<IntOp> {
-    Some(match atomic.op {
-        _ if atomic.wide => return None,
-        AtomicOp::Add => IntOp::Add,
-        AtomicOp::And => IntOp::And,
-        AtomicOp::Or => IntOp::Or,
-        AtomicOp::Xor => IntOp::Xor,
-        AtomicOp::MinS => IntOp::MinS,
-        AtomicOp::MinU => IntOp::MinU,
-        AtomicOp::MaxS => IntOp::MaxS,
-        AtomicOp::MaxU => IntOp::MaxU,
-        AtomicOp::Exchange | AtomicOp::CompareExchange => return None,
-    })
 }

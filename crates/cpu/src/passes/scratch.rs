@@ -16,6 +16,8 @@ pub(crate) struct Scratch {
     pub shared: Range<u32>,
     pub cells: u32,
     pub locals: u32,
+    /// A word after the local arrays that nothing reads.
+    pub spare: u32,
     /// A multiple of 64.
     pub end: u32,
 }
@@ -30,11 +32,18 @@ pub(crate) fn lay_out_scratch(
     let bytes_of = |words: u32| 4 * u64::from(slicing.width * slices) * u64::from(words);
     let shared = built.shared.clone();
     let locals = u64::from(shared.end) + bytes_of(cells.count);
-    let end = (locals + bytes_of(built.local_words)).next_multiple_of(64);
+    let spare = locals + bytes_of(built.local_words);
+    let end = (spare + 4).next_multiple_of(64);
     if end > MAX_SCRATCH_BYTES {
         return Err(Error::Unsupported(format!(
             "a group of `{name}` needs {end} bytes for its variables; the limit is {MAX_SCRATCH_BYTES}"
         )));
     }
-    Ok(Scratch { cells: shared.end, shared, locals: locals as u32, end: end as u32 })
+    Ok(Scratch {
+        cells: shared.end,
+        shared,
+        locals: locals as u32,
+        spare: spare as u32,
+        end: end as u32,
+    })
 }

@@ -11,6 +11,8 @@ use crate::options::Options;
 const MOST_REGISTERS: u32 = 4;
 /// The operations, counted once for each register, past which a kernel is not widened further.
 const CODE_BUDGET: u32 = 6000;
+/// The same for a kernel with no loop, all of which should fit the core's cache of decoded code.
+const STRAIGHT_CODE_BUDGET: u32 = 2000;
 
 /// Also gives the facts that the choice rests on, which hold at that width.
 pub(crate) fn choose_slice_width(built: &Built, options: &Options<'_>) -> (u32, Facts) {
@@ -43,12 +45,13 @@ fn best_width(built: &Built, facts: &Facts, options: &Options<'_>) -> u32 {
         _ => {}
     });
     let mut registers = match pressure {
-        Some(live) if 2 * live <= options.target.registers => MOST_REGISTERS,
+        Some(live) if 2 * live <= options.target.registers => 4,
         _ => 2,
     };
+    let budget = if pressure.is_some() { CODE_BUDGET } else { STRAIGHT_CODE_BUDGET };
     let is_wasteful =
         |width: u32| 4 * threads.next_multiple_of(width) > 5 * threads.next_multiple_of(lanes);
-    while registers > 1 && (size * registers > CODE_BUDGET || is_wasteful(registers * lanes)) {
+    while registers > 1 && (size * registers > budget || is_wasteful(registers * lanes)) {
         registers /= 2;
     }
     (registers * lanes).min(facts.width)

@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicU32;
 use groupshared_backend::HostBinding;
 use groupshared_ir::{Resource, ResourceKind};
 
-use super::kernel::{Specialisation, texel_size};
+use super::kernel::{Specialisation, is_texture, texel_size};
 use super::memory::Memory;
-use crate::abi::{Argument, Header, ZERO_BYTES};
+use crate::abi::{Argument, Header, TEXTURE_LENGTH, ZERO_BYTES};
 
 /// Sixteen bytes, aligned for any scalar.
 type Row = u128;
@@ -100,7 +100,11 @@ impl Arguments {
         let entries = bound().enumerate().map(|(index, (resource, binding))| {
             let own = rows.split_off_mut(..own_rows(resource, binding));
             let unit = unit_of(resource, texel_size(&code.key, index));
-            argument(resource, unit, binding, bytes_of(own.unwrap_or_default()), memories)
+            let own = bytes_of(own.unwrap_or_default());
+            let argument = argument(resource, unit, binding, own, memories);
+            let is_short = argument.length < TEXTURE_LENGTH && is_texture(module, &code.key, index);
+            assert!(!is_short, "a texture is bound where the shader has one");
+            argument
         });
         let (data, length) = (parameters.as_mut_ptr(), parameters.len() as u32);
         let entries = entries.chain([Argument { data, counter: std::ptr::null_mut(), length }]);

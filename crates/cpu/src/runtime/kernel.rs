@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use groupshared_backend::{Result, run_compiler};
-use groupshared_ir::{ResourceKind, ValidModule};
+use groupshared_ir::{Dimension, Module, ResourceKind, ValidModule};
 use groupshared_prelude::{Key, Treatment};
 
 use super::executable::Executable;
@@ -37,7 +37,6 @@ pub(super) struct Specialisation {
     pub parameter_bytes: usize,
     pub frame_bytes: usize,
     pub scratch_bytes: usize,
-    pub stack_bytes: usize,
     pub groups_per_step: u32,
     pub flush_denormals: bool,
     /// Whether a group might wait for what another one writes.
@@ -60,6 +59,13 @@ pub(super) fn texel_size(key: &Key, resource: usize) -> u32 {
     }
 }
 
+/// Whether code for this key takes a resource to hold [`TEXTURE_LENGTH`](crate::abi::TEXTURE_LENGTH).
+pub(super) fn is_texture(module: &Module, key: &Key, resource: usize) -> bool {
+    let kind = module.resources.as_slice().get(resource).map(|it| &it.kind);
+    texel_size(key, resource) > 0
+        && matches!(kind, Some(ResourceKind::Texels { dimension, .. }) if *dimension != Dimension::Buffer)
+}
+
 impl Kernel {
     pub(super) fn new(wave_size: u32, module: ValidModule, isa: Isa, verifies: bool) -> Self {
         let treatments = module.resources.as_slice().iter().map(|resource| match resource.kind {
@@ -67,7 +73,8 @@ impl Kernel {
             _ => Some(Treatment::Native),
         });
         let only_key = treatments.collect::<Option<_>>();
-        let only_key = only_key.map(|resources| Key { transcendentals: true, resources });
+        let only_key =
+            only_key.map(|resources| Key { transcendentals: true, padded: true, resources });
         Self { module, isa, wave_size, verifies, only_key, specialisations: Mutex::default() }
     }
 
@@ -98,7 +105,6 @@ impl Kernel {
             parameter_bytes: key.parameter_size(&self.module),
             frame_bytes: code.frame_bytes as usize,
             scratch_bytes: program.scratch_bytes as usize,
-            stack_bytes: code.stack_bytes as usize,
             groups_per_step: program.groups_per_step,
             flush_denormals: program.flush_denormals,
             groups_may_wait: self.module.resources.as_slice().iter().any(|it| it.coherent),
@@ -126,7 +132,9 @@ impl Kernel {
         let module = groupshared_prelude::expand(&self.module, key)?;
         let texel_sizes: Vec<_> = (0..module.resources.len()).map(|i| texel_size(key, i)).collect();
         let (target, wave_size) = (self.isa.target(), self.wave_size);
-        let options = Options { target, wave_size, texel_sizes: &texel_sizes };
+        let textures: Vec<_> =
+            (0..module.resources.len()).map(|i| is_texture(&self.module, key, i)).collect();
+        let options = Options { target, wave_size, texel_sizes: &texel_sizes, textures: &textures };
         let program = vectorise(&module, &options, &mut |pass, output| {
             if let (Some(details), Output::Split(kernel, ..)) = (&mut details, &output) {
                 details.lane_ir = kernel.to_string();
@@ -134,7 +142,7 @@ impl Kernel {
             if self.verifies { verify(pass, output) } else { Ok(()) }
         })?;
         let settings = Settings::for_host(self.isa, program.flush_denormals);
-        let code = generate(&program.function, settings, details)?;
+        let code = generate(&program.function, settings, details);
         Ok((program, code))
     }
 }

@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use groupshared_backend::{Error, Result};
 use memmap2::{MmapMut, MmapRaw};
 
+use crate::abi::TEXTURE_LENGTH;
+
 const ALIGNMENT: usize = 64;
 /// From this size memory comes straight from the system, which zeroes each page at its first use.
 const MAPPED: usize = 128 << 10;
@@ -17,6 +19,8 @@ const HUGE_PAGE: usize = 2 << 20;
 pub struct Memory {
     start: NonNull<u8>,
     size: usize,
+    /// How many of them, at the end, only kernels see.
+    padding: usize,
     owner: Owner,
 }
 
@@ -40,12 +44,20 @@ impl Memory {
         memory.ok_or_else(|| Error::OutOfMemory(format!("{size} bytes could not be allocated")))
     }
 
+    /// With room after `size` bytes for a row, and [`TEXTURE_LENGTH`] of the largest texels.
+    pub(crate) fn padded(size: usize, row: usize, guard_pages: bool) -> Result<Self> {
+        let padding = row + 16 * TEXTURE_LENGTH as usize;
+        let mut memory = Self::zeroed(size.saturating_add(padding), guard_pages)?;
+        memory.padding = padding;
+        Ok(memory)
+    }
+
     fn on_heap(size: usize) -> Option<Self> {
         // Whole cache lines, so that no two allocations share one.
         let layout = Layout::from_size_align(size.max(1), ALIGNMENT).ok()?.pad_to_align();
         // SAFETY: the layout is not empty.
         let start = NonNull::new(unsafe { alloc_zeroed(layout) })?;
-        Some(Self { start, size, owner: Owner::Heap(layout) })
+        Some(Self { start, size, padding: 0, owner: Owner::Heap(layout) })
     }
 
     fn mapped(size: usize) -> Option<Self> {
@@ -92,9 +104,10 @@ impl Memory {
     fn within(pages: MmapRaw, offset: usize, size: usize) -> Option<Self> {
         assert!(offset <= pages.len() && size <= pages.len() - offset, "the bytes are mapped");
         let start = NonNull::new(pages.as_mut_ptr().wrapping_add(offset))?;
-        Some(Self { start, size, owner: Owner::Mapping { _pages: pages } })
+        Some(Self { start, size, padding: 0, owner: Owner::Mapping { _pages: pages } })
     }
 
+    /// With any padding.
     pub(crate) fn size(&self) -> usize {
         self.size
     }
@@ -112,14 +125,14 @@ impl Deref for Memory {
     fn deref(&self) -> &[u8] {
         // SAFETY: the bytes are initialised and ours, and kernels write them only while the memory
         // is borrowed exclusively.
-        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.size) }
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.size - self.padding) }
     }
 }
 
 impl DerefMut for Memory {
     fn deref_mut(&mut self) -> &mut [u8] {
         // SAFETY: the bytes are initialised and ours.
-        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.size) }
+        unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.size - self.padding) }
     }
 }
 

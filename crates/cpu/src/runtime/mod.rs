@@ -119,6 +119,10 @@ impl Executor for Jit {
         Memory::zeroed(size, self.guard_pages)
     }
 
+    fn allocate_texture(&self, size: usize, row: usize) -> Result<Memory> {
+        Memory::padded(size, row, self.guard_pages)
+    }
+
     fn compile(&self, module: ValidModule, options: &KernelOptions) -> Result<Kernel> {
         let kernel = Kernel::new(options.wave_size_for(&module)?, module, self.isa, self.verifies);
         if let Some(key) = kernel.only_key() {

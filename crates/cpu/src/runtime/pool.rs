@@ -12,8 +12,6 @@ use super::lock;
 
 /// How long a thread polls before it sleeps: about what waking it would take.
 const POLLING: Duration = Duration::from_micros(60);
-/// Cranelift's code spills to the stack. Pages that are never touched cost nothing.
-pub(super) const STACK_BYTES: usize = 8 << 20;
 
 type Work<'a, S> = &'a (dyn Fn(&mut S) + Sync);
 
@@ -88,7 +86,7 @@ impl<S: Default> Pool<S> {
         while self.helpers.len() < seats {
             let (shared, name) =
                 (Arc::clone(shared), format!("groupshared-{}", self.helpers.len() + 1));
-            let builder = std::thread::Builder::new().name(name).stack_size(STACK_BYTES);
+            let builder = std::thread::Builder::new().name(name);
             let Ok(helper) = builder.spawn(move || shared.help()) else {
                 // The threads that there are can do it all.
                 self.limit = self.helpers.len();

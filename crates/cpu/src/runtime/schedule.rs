@@ -7,13 +7,13 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::Instant;
 
-use groupshared_backend::{Error, Result};
+use groupshared_backend::Result;
 
 use super::arguments::Filled;
 use super::denormals::FloatMode;
 use super::kernel::Specialisation;
 use super::memory::{Reserved, Scratch};
-use super::pool::{Pool, STACK_BYTES};
+use super::pool::Pool;
 use crate::abi::Task;
 
 /// Less work than this is over before a helper would arrive.
@@ -24,8 +24,6 @@ const LEAST_SHARE_NANOSECONDS: u64 = 2_000;
 const SHARES_PER_WORKER: u64 = 32;
 /// Interval the time between two looks at the cancel flag, for kernels without loops.
 const MOST_STEPS_PER_TASK: u64 = 4096;
-/// What any thread is taken to have left of its stack.
-const SPARE_STACK_BYTES: usize = 128 << 10;
 
 pub(super) struct Job<'a> {
     code: &'a Specialisation,
@@ -82,25 +80,10 @@ impl<'a> Job<'a> {
         Self { code, arguments, grid, cancel, guard_pages, next: AtomicU64::new(0) }
     }
 
-    pub fn run(&self, pool: &mut Pool<Scratch>, scratch: &mut Scratch) -> Result<()> {
-        if self.code.stack_bytes <= SPARE_STACK_BYTES {
-            return self.lead(pool, scratch);
-        }
-        std::thread::scope(|scope| {
-            let size = self.code.stack_bytes + SPARE_STACK_BYTES;
-            let builder = std::thread::Builder::new().stack_size(size);
-            let no_room = |_| Error::OutOfMemory(format!("a stack of {size} bytes for the kernel"));
-            let thread =
-                builder.spawn_scoped(scope, || self.lead(pool, scratch)).map_err(no_room)?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    }
-
     /// Works on this thread, and calls for help if that is worth it.
-    fn lead(&self, pool: &mut Pool<Scratch>, scratch: &mut Scratch) -> Result<()> {
+    pub fn run(&self, pool: &mut Pool<Scratch>, scratch: &mut Scratch) -> Result<()> {
         let (scratch, steps) = (&mut self.reserve(scratch)?, self.grid.steps);
-        let fits_helpers = self.code.stack_bytes + SPARE_STACK_BYTES <= STACK_BYTES;
-        if steps == 1 || pool.limit() == 0 || !fits_helpers {
+        if steps == 1 || pool.limit() == 0 {
             self.work(scratch, |remaining| remaining);
             return Ok(());
         }
@@ -153,7 +136,7 @@ impl<'a> Job<'a> {
     /// Returns how many it ran.
     fn work(&self, scratch: &mut Reserved<'_>, share: impl Fn(u64) -> u64) -> u64 {
         let scratch = scratch.pointer(self.code.frame_bytes, self.code.scratch_bytes);
-        // SAFETY: nothing below computes with floats, nor does any `share` of `lead`.
+        // SAFETY: nothing below computes with floats, nor does any `share` of `run`.
         let _mode = unsafe { FloatMode::set(self.code.flush_denormals) };
         let (steps, mut done) = (self.grid.steps, 0);
         loop {

@@ -23,7 +23,11 @@ fn available() -> impl Iterator<Item = Isa> {
 /// `memory` holds the arguments and then the scratch memory, which run between guard pages.
 fn run(function: &Function, settings: Settings, memory: &[u8]) -> (Vec<u8>, Details) {
     let mut details = Details::default();
-    let code = crate::pipeline::generate(function, settings, Some(&mut details)).unwrap();
+    let code = crate::pipeline::generate(function, settings, Some(&mut details));
+    #[cfg(target_arch = "x86_64")]
+    if settings.is_baseline {
+        require_sse_4_2(&code.bytes[..code.instruction_bytes]);
+    }
     let executable = Executable::new(&code.bytes, "test").unwrap();
     let frame = code.frame_bytes as usize;
     let [mut arguments, mut scratch] =
@@ -40,32 +44,46 @@ fn run(function: &Function, settings: Settings, memory: &[u8]) -> (Vec<u8>, Deta
     ([&arguments[..], &scratch[frame..]].concat(), details)
 }
 
+#[cfg(target_arch = "x86_64")]
+fn require_sse_4_2(code: &[u8]) {
+    use iced_x86::CpuidFeature::*;
+    let old = [INTEL8086, INTEL186, INTEL386, INTEL486, X64, CMOV, MULTIBYTENOP, POPCNT];
+    let vectors = [SSE, SSE2, SSE3, SSSE3, SSE4_1, SSE4_2];
+    for inst in iced_x86::Decoder::new(64, code, iced_x86::DecoderOptions::NONE) {
+        let needs = inst.cpuid_features();
+        let is_there = needs.iter().all(|it| old.contains(it) || vectors.contains(it));
+        assert!(is_there && !inst.is_invalid(), "{inst} needs {needs:?}");
+    }
+}
+
 #[test]
 fn random_programs_match_the_interpreter() {
     let seeds = std::env::var("GROUPSHARED_SEEDS").map_or(150, |count| count.parse().unwrap());
-    for isa in available() {
-        let (mut kinds, mut spilling) = (HashSet::new(), 0);
-        // Cranelift is slow in a debug build, and has tests of its own.
-        let seeds = if isa == Isa::Portable { seeds / 10 } else { seeds };
+    let baseline = (!crate::isa::is_baseline()).then_some((Isa::Portable, true));
+    for (isa, is_baseline) in
+        available().map(|isa| (isa, crate::isa::is_baseline())).chain(baseline)
+    {
+        let (mut kinds, mut spilling, target) = (HashSet::new(), 0, isa.target_for(is_baseline));
         for seed in 0..seeds {
-            let mut generator = Generator::new(isa.target(), seed);
+            let mut generator = Generator::new(target, seed);
             let (memory, mut function) = (generator.memory(), generator.program());
-            verify("generate", Output::Final(&mut function, isa.target())).unwrap();
+            verify("generate", Output::Final(&mut function, target)).unwrap();
             let mut expected = memory.clone();
-            interpret::run(&function, isa.target(), &mut expected, &mut kinds);
-            let settings = Settings { isa, flushes: true, has_quick_gathers: seed % 3 == 0 };
+            interpret::run(&function, target, &mut expected, &mut kinds);
+            let settings =
+                Settings { isa, flushes: true, has_quick_gathers: seed % 3 == 0, is_baseline };
             let (actual, details) = run(&function, settings, &memory);
-            spilling += u64::from(details.spilled_values != Some(0));
+            spilling += u64::from(details.spilled_values > 0);
             if let Some(at) = (0..memory.len()).find(|&at| actual[at] != expected[at]) {
                 let [actual, expected] = [actual, expected].map(|it| it[at & !3..][..4].to_vec());
                 panic!(
-                    "{function:?}\n{}\n{isa}, seed {seed}: {actual:x?} at {at}, not {expected:x?}",
+                    "{function:?}\n{}\n{settings:?}, seed {seed}: {actual:x?} at {at}, not {expected:x?}",
                     details.listing
                 );
             }
         }
-        const KINDS_OF_OPERATION: usize = 29;
-        assert_eq!(kinds.len(), KINDS_OF_OPERATION, "{isa} runs every kind of operation");
+        let kinds_of_operation = 28 + usize::from(target.has_fma);
+        assert_eq!(kinds.len(), kinds_of_operation, "{isa} runs every kind of operation");
         assert!(spilling > seeds / 3, "{isa} runs short of registers");
     }
 }

@@ -133,7 +133,7 @@ impl FloatUnaryOp {
             Self::Round(Rounding::Down) => unary(UnaryOp::Floor, F32),
             Self::Round(Rounding::Up) => unary(UnaryOp::Ceil, F32),
             Self::Round(Rounding::TowardZero) => unary(UnaryOp::Trunc, F32),
-            Self::ToInt => convert(F32, I32),
+            Self::ToInt | Self::ToSmallInt => convert(F32, I32),
             Self::ToUint => convert(F32, U32),
             Self::FromInt => convert(I32, F32),
             Self::FromUint => convert(U32, F32),

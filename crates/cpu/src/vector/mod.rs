@@ -54,6 +54,29 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// In instructions.
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.instructions.len()).sum()
+    }
+
+    /// How often each register is used, up to 255.
+    pub fn use_counts(&self) -> Vec<u8> {
+        let mut uses = vec![0u8; self.classes.len()];
+        let mut count = |reg: &Reg| uses[reg.index()] = uses[reg.index()].saturating_add(1);
+        for block in &self.blocks {
+            block.instructions.iter().flat_map(|inst| &inst.operands).for_each(&mut count);
+            match &block.end {
+                End::Jump { arguments, .. } => arguments.iter().for_each(&mut count),
+                End::Branch { test: Test::Compare(_, a, b), .. } => {
+                    [a, b].into_iter().for_each(&mut count);
+                }
+                End::Branch { test: Test::Any(mask), .. } => count(mask),
+                End::Return => {}
+            }
+        }
+        uses
+    }
+
     fn reg(&mut self, class: Class) -> Reg {
         self.classes.push(class);
         Reg(self.classes.len() as u32 - 1)

@@ -65,7 +65,7 @@ pub(crate) enum Op {
     /// `P V M? -> V..`: each lane reads at its index times `scale`, and gets zero if it is off.
     ///
     /// There are one to four results: consecutive words, or one narrower item. `scale` is 1, 2, 4
-    /// or 8, and the index of a lane that is on is not negative.
+    /// or 8, and in a lane that is on that product is from 0 up to 2^31.
     Gather { displacement: i32, scale: u8, size: Size },
     /// `P V V.. M? ->`: the reverse of `Gather`, of `items` vectors, in order of rising lanes.
     Scatter { displacement: i32, scale: u8, size: Size, items: u8 },
@@ -99,6 +99,10 @@ impl Op {
         )
     }
 }
+
+/// The numbers of the bytes of lane 0, and what they grow by from lane to lane.
+pub(crate) const FIRST_BYTES: u32 = 0x0302_0100;
+pub(crate) const BYTE_STEP: u32 = 0x0404_0404;
 
 /// The bytes in one item of memory. Loads extend it with zeros and stores cut it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -166,6 +170,8 @@ pub(crate) enum FloatUnaryOp {
     ToInt,
     /// Truncates and saturates; NaN gives 0.
     ToUint,
+    /// Truncates what is known to fit.
+    ToSmallInt,
     FromInt,
     FromUint,
     /// Of the low 16 bits, whatever the others hold. Denormal halves are kept.
@@ -223,4 +229,21 @@ pub(crate) enum AtomicOp {
     MaxU,
     Exchange,
     CompareExchange,
+}
+
+impl AtomicOp {
+    /// What it does to the memory and the value, unless it exchanges them.
+    pub fn arithmetic(self) -> Option<IntOp> {
+        Some(match self {
+            Self::Add => IntOp::Add,
+            Self::And => IntOp::And,
+            Self::Or => IntOp::Or,
+            Self::Xor => IntOp::Xor,
+            Self::MinS => IntOp::MinS,
+            Self::MinU => IntOp::MinU,
+            Self::MaxS => IntOp::MaxS,
+            Self::MaxU => IntOp::MaxU,
+            Self::Exchange | Self::CompareExchange => return None,
+        })
+    }
 }

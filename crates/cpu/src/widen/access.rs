@@ -5,7 +5,9 @@ use std::mem::offset_of;
 use super::run::Run;
 use super::{Condition, Widener};
 use crate::abi;
-use crate::lane::{Access, Action, Atomic, Binding, Item, Kind, Location, Memory};
+use crate::lane::{
+    Access, Action, Atomic, Binding, Item, Kind, Location, Memory, Op as LaneOp, Value,
+};
 use crate::vector::{Class, IntCondition, IntOp, Op, Reg, Size, Test};
 
 impl Widener<'_> {
@@ -23,7 +25,7 @@ impl Widener<'_> {
             Action::Load(items) | Action::Store(items) => {
                 let loaded = match Run::of(self, access, items) {
                     Some(run) => self.move_runs(access, items, run),
-                    None => self.move_scattered(access, items),
+                    None => self.move_any(access, items),
                 };
                 self.bind(access, &loaded);
             }
@@ -170,7 +172,7 @@ impl Widener<'_> {
     fn once(
         &mut self,
         access: &Access,
-        guard: crate::lane::Value,
+        guard: Value,
         body: impl FnOnce(&mut Self, Reg) -> Option<Reg>,
     ) -> Reg {
         let (active, zero) = (self.union(access.mask), self.b.scalar(0));
@@ -237,9 +239,25 @@ impl Widener<'_> {
     }
 
     /// The lanes of one register that are active and in range.
-    pub(super) fn enabled(&mut self, access: &Access, guard: crate::lane::Value, k: u32) -> Reg {
+    pub(super) fn enabled(&mut self, access: &Access, guard: Value, k: u32) -> Reg {
         let (active, in_range) = (self.vector(access.mask, k), self.vector(guard, k));
         self.b.int(IntOp::And, active, in_range)
+    }
+
+    /// An index as a term that varies and, if there is one, a term that is the same in a register.
+    /// Neither is negative. Accesses that differ in only the second can share work.
+    pub(super) fn varying_term(&self, index: Value) -> (Value, Option<Value>) {
+        let definition = &self.kernel[index];
+        let is_flat =
+            |term: Value| self.facts[term].is_flat() && self.facts[term].run >= self.lanes;
+        // After a barrier, the terms of a saved index are gone.
+        let can_split = definition.op == LaneOp::Int(IntOp::Add)
+            && self.input.cells.of(index).is_none()
+            && definition.operands.iter().all(|&term| self.kernel[term].bounds.is_natural());
+        match definition.operands[..] {
+            [a, b] | [b, a] if can_split && is_flat(b) => (a, Some(b)),
+            _ => (index, None),
+        }
     }
 
     /// The lanes of one register whose index does not follow from the first of their run.
@@ -248,7 +266,7 @@ impl Widener<'_> {
         if progression.is_exact {
             return self.b.constant(Class::Mask, 0);
         }
-        let index = self.vector(location.index, k);
+        let index = self.vector(self.varying_term(location.index).0, k);
         let first = self.b.shuffle(index, index, |lane| lane - lane % run);
         let steps =
             self.b.constant_vector(|lane| (progression.stride as u32).wrapping_mul(lane % run));

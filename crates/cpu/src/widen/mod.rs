@@ -8,6 +8,7 @@
 //! leave its memory. Many instructions are unused, since every form that might be wanted is made.
 
 mod access;
+mod coherent;
 mod prefetch;
 mod run;
 mod scattered;

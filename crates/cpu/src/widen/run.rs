@@ -21,7 +21,7 @@ pub(super) struct Run {
 
 impl Run {
     pub fn of(widener: &Widener<'_>, access: &Access, items: &[Item]) -> Option<Self> {
-        let Location { index, stride, size, .. } = access.location;
+        let Location { memory, index, stride, size } = access.location;
         let progression = widener.facts[index];
         let lanes = progression.run.min(widener.lanes);
         let bytes = progression.stride.unsigned_abs().checked_mul(stride)?;
@@ -29,10 +29,22 @@ impl Run {
         let fits = lanes >= 4 && (size == Size::Word || lanes == widener.lanes);
         let is_aligned =
             items.iter().all(|item| (item.offset - items[0].offset).is_multiple_of(size as u32));
+        // Reading a wide texel, or a part of a record, lane by lane costs little more than testing
+        // a guess. These have no bounds to check.
+        let is_unchecked = memory.is_global() && widener.is_always_in_range(&items[0]);
+        if is_unchecked && !progression.is_exact && (items.len() > 2 || (items.len() as u32) < step)
+        {
+            return None;
+        }
         let is_dense = 2 * items.len() as u32 >= step;
         let most = if is_dense { MOST_DENSE } else { MOST_SPARSE };
         (fits && is_aligned && bytes.is_multiple_of(size as u32) && (1..=most).contains(&step))
             .then_some(Self { lanes, step, is_reversed: progression.stride < 0 })
+    }
+
+    /// Where a lane of one of the vectors of memory is among the words of its run.
+    fn place(self, span: u32, number: u32, lane: u32) -> u32 {
+        lane % self.lanes / span * span * self.step + number * span + lane % span
     }
 }
 
@@ -139,6 +151,9 @@ impl Widener<'_> {
 
     fn move_records(&mut self, access: &Access, items: &[Item], run: Run) -> Vec<Reg> {
         let size = access.location.size;
+        // Only AVX-512 moves lanes between quads as quickly as within them.
+        let span =
+            if self.lanes == 8 && size == Size::Word && run.step > 1 { 4 } else { run.lanes };
         let mut loaded = vec![Reg(0); access.results().len() * self.registers as usize];
         for k in 0..self.registers {
             let starts = self.starts(access.location, run, k);
@@ -148,13 +163,11 @@ impl Widener<'_> {
                 let count =
                     items[done..].iter().take_while(|item| word_of(item) < run.step).count();
                 let record = &items[done..done + count];
-                let pieces = |w: &Self, number| w.pieces(&starts, run, size, first.offset, number);
+                let pieces =
+                    |w: &Self, number| w.pieces(&starts, run, span, size, first.offset, number);
                 (0..run.step)
                     .for_each(|number| self.prefetch(access.location, &pieces(self, number)));
-                // Where a lane of a vector in memory is among the words of its run.
-                let lanes = self.lanes;
-                let place =
-                    |number: u32, lane: u32| (number * lanes + lane) % (run.step * run.lanes);
+                let place = |number: u32, lane: u32| run.place(span, number, lane);
 
                 if matches!(access.action, Action::Store(_)) {
                     let item_at = |word| record.iter().find(|item| word_of(item) == word);
@@ -163,7 +176,9 @@ impl Widener<'_> {
                         self.in_memory_order(field, run)
                     });
                     let fields: Vec<Reg> = fields.collect();
-                    for (number, vector) in (0..).zip(transpose::records(&mut self.b, &fields)) {
+                    for (number, vector) in
+                        (0..).zip(transpose::records(&mut self.b, span, &fields))
+                    {
                         let mask = self.b.constant_mask(|lane| {
                             item_at(place(number, lane) % run.step).is_some()
                         });
@@ -183,7 +198,7 @@ impl Widener<'_> {
                     });
                     let memory: Vec<Reg> = memory.collect();
                     for (number, item) in (done..).zip(record) {
-                        let field = transpose::field(&mut self.b, &memory, word_of(item));
+                        let field = transpose::field(&mut self.b, span, &memory, word_of(item));
                         loaded[number * self.registers as usize + k as usize] =
                             self.in_memory_order(field, run);
                     }
@@ -202,16 +217,21 @@ impl Widener<'_> {
         )
     }
 
-    /// Where the parts of one vector are, with the records of a register's runs laid end to end.
-    fn pieces(&self, starts: &Starts, run: Run, size: Size, offset: u32, number: u32) -> Starts {
-        let words = run.step * run.lanes;
-        let piece = self.lanes.min(1 << words.trailing_zeros());
-        let places = (number * self.lanes..(number + 1) * self.lanes).step_by(piece as usize);
-        let address = |place: u32| {
-            let (pointer, displacement) = starts[(place / words) as usize];
-            (pointer, displacement + (offset + place % words * size as u32) as i32)
+    /// Where the spans of one vector of memory are.
+    fn pieces(
+        &self,
+        starts: &Starts,
+        run: Run,
+        span: u32,
+        size: Size,
+        offset: u32,
+        number: u32,
+    ) -> Starts {
+        let address = |lane: u32| {
+            let (pointer, displacement) = starts[(lane / run.lanes) as usize];
+            (pointer, displacement + (offset + run.place(span, number, lane) * size as u32) as i32)
         };
-        places.map(address).collect()
+        (0..self.lanes).step_by(span as usize).map(address).collect()
     }
 
     fn piece_pointers(&mut self, pieces: &[(Reg, i32)]) -> (Regs, i32) {

@@ -2,6 +2,7 @@
 
 use super::Widener;
 use crate::lane::{Access, Action, Atomic, Item, Location, Memory, Value};
+use crate::passes::Scratch;
 use crate::vector::{Class, IntOp, Op, Reg, Regs, Size};
 
 /// A plane of up to this many vectors is read whole and permuted, which is quicker than a gather.
@@ -80,13 +81,18 @@ impl Widener<'_> {
         let mut gathered = Vec::new();
         for k in 0..self.registers {
             let guard = items[items.len() - 1].guard;
-            if self.can_read_first_element(access) {
+            if self.can_read_first_element(access, guard) {
                 gathered.push(self.gather_unmasked(access, items, guard, k));
                 continue;
             }
             let (mut operands, displacement, scale) =
                 self.lane_addresses(access.location, items[0].offset, k);
-            let mask = self.enabled(access, guard, k);
+            let mut mask = self.enabled(access, guard, k);
+            if let Some(refuge) = self.refuge(access, items) {
+                let refuge = self.b.constant(Class::Vector, refuge);
+                operands[1] = self.b.select(mask, operands[1], refuge);
+                mask = self.b.constant_mask(|_| true);
+            }
             let (op, results) = if matches!(access.action, Action::Store(_)) {
                 operands.extend(items.iter().map(|item| self.vector(item.value, k)));
                 (Op::Scatter { displacement, scale, size, items: items.len() as u8 }, 0)
@@ -99,18 +105,43 @@ impl Widener<'_> {
         by_result(&gathered)
     }
 
+    /// The index of a word that lanes which are off can store to, as masks are costly without mask
+    /// registers.
+    fn refuge(&self, access: &Access, items: &[Item]) -> Option<u32> {
+        let Scratch { locals, spare, .. } = *self.input.scratch;
+        match (access.location.memory, items) {
+            _ if self.lanes == 16 || access.location.stride != 4 => None,
+            (Memory::Shared { length, .. }, [_]) => Some(length),
+            (Memory::Local, [item]) => Some((spare - locals - item.offset) / 4),
+            _ => None,
+        }
+    }
+
     /// Whether lanes that are off had better read element 0 than be masked, which is costly without
     /// mask registers. A view of less than one element points at zeros.
-    fn can_read_first_element(&self, access: &Access) -> bool {
+    fn can_read_first_element(&self, access: &Access, guard: Value) -> bool {
         let is_bytes = access.location.stride == 1;
-        self.lanes < 16 && !is_bytes && matches!(access.action, Action::Load(_))
+        let is_safe = self.kernel.constant(guard) == Some(1);
+        (is_safe || self.lanes < 16 && !is_bytes) && matches!(access.action, Action::Load(_))
     }
 
     fn gather_unmasked(&mut self, access: &Access, items: &[Item], guard: Value, k: u32) -> Regs {
-        let (mut operands, displacement, scale) =
-            self.lane_addresses(access.location, items[0].offset, k);
+        let is_safe = self.kernel.constant(guard) == Some(1);
+        let (index, flat) = if is_safe {
+            self.varying_term(access.location.index)
+        } else {
+            (access.location.index, None)
+        };
+        let location = Location { index, ..access.location };
+        let (mut operands, displacement, scale) = self.lane_addresses(location, items[0].offset, k);
+        if let Some(flat) = flat {
+            let flat = self.scalar(flat, k * self.lanes);
+            operands[0] = self.b.offset(operands[0], flat, location.stride);
+        }
         let (enabled, zero) = (self.enabled(access, guard, k), self.b.constant(Class::Vector, 0));
-        operands[1] = self.b.select(enabled, operands[1], zero);
+        if !is_safe {
+            operands[1] = self.b.select(enabled, operands[1], zero);
+        }
         let op = Op::Gather { displacement, scale, size: access.location.size };
         let words = self.b.emit(op, &operands, &[Class::Vector; 4][..items.len()]);
         let in_range = self.vector(guard, k);

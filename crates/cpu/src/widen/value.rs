@@ -297,6 +297,13 @@ impl Widener<'_> {
                 );
             }
             LaneOp::CompareInt(condition) => {
+                // Before AVX-512, x86 compares only signed integers.
+                let is_natural = |operand: &Value| self.kernel[*operand].bounds.is_natural();
+                let condition = match (condition, definition.operands.iter().all(is_natural)) {
+                    (IntCondition::LessU, true) => IntCondition::LessS,
+                    (IntCondition::LessEqualU, true) => IntCondition::LessEqualS,
+                    _ => condition,
+                };
                 return self.b.compare(condition, operands[0], operands[1]);
             }
             LaneOp::CompareFloat(condition) => {

@@ -1,11 +1,15 @@
 //! Turns instructions on real registers into bytes.
 
-use super::mir::{Address, Immediate, Inst, Register, Rm};
+use super::Inst;
 use super::opcode::*;
+use super::registers::{POOL, number};
+use crate::machine::{Address, Immediate, Register, Rm};
 
 #[derive(Default)]
 pub(super) struct Encoder {
     pub bytes: Vec<u8>,
+    /// Whether vector instructions take their forms from before AVX, which have no `vvvv`.
+    pub is_sse: bool,
     /// Where the displacements are that still lack the position of the constant pool.
     pub pool_references: Vec<usize>,
 }
@@ -23,25 +27,25 @@ struct Fields {
 
 impl Fields {
     fn of(inst: &Inst<Register>) -> Self {
-        let number = |register: Option<Register>| register.map_or(0, Register::number);
-        let (result, first) = (number(inst.result), number(inst.first));
+        let field = |register: Option<Register>| register.map_or(0, number);
+        let (result, first) = (field(inst.result), field(inst.first));
         let Opcode { layout, scheme, .. } = inst.opcode;
         let (reg, vvvv) = match layout {
             Layout::ToReg if inst.result.is_some() => (result, first),
-            Layout::ToRm if scheme == Scheme::Vex => (first, number(inst.mask)),
+            Layout::ToRm if scheme == Scheme::Vex => (first, field(inst.mask)),
             Layout::ToReg | Layout::ToRm => (first, 0),
             Layout::Digit(digit) => (digit, result),
         };
         let (base, address) = match inst.rm {
             Rm::None => (result, None),
-            Rm::Register(register) => (register.number(), None),
+            Rm::Register(register) => (number(register), None),
             Rm::Memory(address) | Rm::Broadcast(address) => {
-                let is_pool = address.base == Register::POOL;
-                (if is_pool { 0 } else { address.base.number() }, Some(address))
+                let is_pool = address.base == POOL;
+                (if is_pool { 0 } else { number(address.base) }, Some(address))
             }
             Rm::Home(_) => unreachable!("homes are resolved before encoding"),
         };
-        let index = number(address.and_then(|address| address.index));
+        let index = field(address.and_then(|address| address.index));
         Self { reg, vvvv, base, index, address, broadcast: matches!(inst.rm, Rm::Broadcast(_)) }
     }
 
@@ -72,12 +76,13 @@ impl Encoder {
         let mut displacement_unit = 1;
         match opcode.scheme {
             Scheme::Legacy => self.legacy_prefix(opcode, &fields),
+            _ if self.is_sse => self.legacy_prefix(opcode, &fields),
             Scheme::Fixed { long } => self.vex_prefix(opcode, &fields, long),
             Scheme::Avx if !needs_evex => self.vex_prefix(opcode, &fields, inst.length == 32),
             Scheme::Vex => {
                 self.vex_prefix(opcode, &fields, inst.length == 32);
                 if let (Layout::ToReg, Some(mask)) = (opcode.layout, inst.mask) {
-                    immediate = Immediate::Byte(mask.number() << 4);
+                    immediate = Immediate::Byte(number(mask) << 4);
                 }
             }
             Scheme::Avx | Scheme::Evex => {
@@ -114,9 +119,12 @@ impl Encoder {
         if rex != 0 || opcode.has(BYTE_REGISTER) {
             self.bytes.push(0x40 | rex);
         }
-        if opcode.map == Map::M0f {
-            self.bytes.push(0x0f);
-        }
+        self.bytes.extend_from_slice(match opcode.map {
+            Map::One => &[],
+            Map::M0f => &[0x0f],
+            Map::M38 => &[0x0f, 0x38],
+            Map::M3a => &[0x0f, 0x3a],
+        });
     }
 
     fn vex_prefix(&mut self, opcode: Opcode, fields: &Fields, long: bool) {
@@ -149,7 +157,7 @@ impl Encoder {
                 | (inst.length / 32) << 5
                 | u8::from(fields.broadcast) << 4
                 | (high_vvvv ^ 1) << 3
-                | inst.mask.map_or(0, Register::number),
+                | inst.mask.map_or(0, number),
         ]);
     }
 
@@ -161,7 +169,7 @@ impl Encoder {
         let Some(Address { index, scale, displacement, .. }) = fields.address else {
             return self.bytes.push(0xc0 | reg | base);
         };
-        if fields.address.is_some_and(|address| address.base == Register::POOL) {
+        if fields.address.is_some_and(|address| address.base == POOL) {
             self.bytes.push(reg | NO_BASE);
             self.pool_references.push(self.bytes.len());
             let end = self.bytes.len() as i32 + 4 + immediate_size;

@@ -7,7 +7,7 @@ use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
 use crate::code::MachineCode;
 
 /// Intel syntax, with the first word of each constant that an instruction reads.
-pub(super) fn disassemble(code: &MachineCode) -> String {
+pub(crate) fn disassemble(code: &MachineCode) -> String {
     let mut formatter = IntelFormatter::new();
     let options = formatter.options_mut();
     options.set_space_after_operand_separator(true);

@@ -1,21 +1,25 @@
-//! The code generator for x86-64 with AVX2 or AVX-512.
+//! The code generator for x86-64, with vectors of 128, 256 or 512 bits.
 //!
-//! Kernels follow the System V convention on every system. They call nothing and keep their frame
-//! below the scratch memory, so they need no stack probes.
+//! Kernels follow the System V convention on every system.
 
-mod allocate;
-mod emit;
+mod assemble;
 mod encode;
-#[cfg(feature = "disassembly")]
+#[cfg(all(feature = "disassembly", target_arch = "x86_64"))]
 mod listing;
-mod mir;
-mod moves;
 mod opcode;
+mod registers;
 mod select;
 
-use self::allocate::Flow;
+use self::assemble::Assembler;
 use crate::code::{Details, MachineCode, Settings};
+use crate::machine::{self, Value};
 use crate::vector;
+
+#[cfg(all(feature = "disassembly", target_arch = "x86_64"))]
+pub(crate) use self::listing::disassemble;
+
+type Inst<R = Value> = machine::Inst<opcode::Opcode, R>;
+type Function = machine::Function<opcode::Opcode>;
 
 pub(crate) fn generate(
     source: &vector::Function,
@@ -23,17 +27,5 @@ pub(crate) fn generate(
     details: Option<&mut Details>,
 ) -> MachineCode {
     let function = select::select(source, settings);
-    let flow = Flow::new(&function);
-    let allocation = allocate::allocate(&function, &flow);
-    let code = emit::emit(&function, &flow, &allocation);
-    if let Some(details) = details {
-        details.live_vectors = Some(allocate::live_vectors(&function, &flow));
-        details.spilled_values = Some(allocation.homes.spilled_values);
-        details.spill_bytes = code.frame_bytes - mir::frame::STAGE.unsigned_abs();
-        #[cfg(feature = "disassembly")]
-        {
-            details.listing = listing::disassemble(&code);
-        }
-    }
-    code
+    machine::assemble(&function, Assembler::new(&function, settings.is_baseline), details)
 }

@@ -1,5 +1,7 @@
 //! The instructions that the code generator uses, as data for the encoder.
 
+use crate::machine;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Opcode {
     pub scheme: Scheme,
@@ -122,6 +124,37 @@ impl Opcode {
     }
 }
 
+impl machine::Opcode for Opcode {
+    fn commutes(self) -> bool {
+        self.has(COMMUTES)
+    }
+
+    fn rotates(self) -> bool {
+        self.has(FUSED)
+    }
+
+    /// From the 231 form of a fused multiply-add to the 132 or the 213 form.
+    fn with_tied_from(self, place: usize) -> Self {
+        Self { byte: self.byte - [0, 0x20, 0x10][place], ..self }
+    }
+
+    fn reads_homes(self) -> bool {
+        !self.has(REGISTER_ONLY)
+    }
+
+    fn is_copy(self) -> bool {
+        matches!(self, VMOVAPS | KMOVW)
+    }
+
+    fn exchanges(self) -> bool {
+        self.has(EXCHANGES)
+    }
+
+    fn is_hint(self) -> bool {
+        self == PREFETCH
+    }
+}
+
 const fn opcode(scheme: Scheme, prefix: Prefix, map: Map, byte: u8) -> Opcode {
     Opcode { scheme, prefix, map, byte, layout: Layout::ToReg, tuple: Tuple::Part(1), flags: 0 }
 }
@@ -205,6 +238,8 @@ opcodes! {
     SAR = SHL.digit(7);
     CMOVO = legacy(Np, M0f, 0x40);
     POPCNT = legacy(Pf3, M0f, 0xb8);
+    BSF = legacy(Np, M0f, 0xbc);
+    BSR = legacy(Np, M0f, 0xbd);
     TZCNT = legacy(Pf3, M0f, 0xbc);
     LZCNT = legacy(Pf3, M0f, 0xbd);
     XADD = legacy(Np, M0f, 0xc1).with(LOCK | EXCHANGES);
@@ -259,6 +294,7 @@ opcodes! {
     VPSCATTERDD = evex(P66, M38, 0xa0).bytes(4).reversed();
     VMOVMSKPS = vex(Np, M0f, 0x50).with(REGISTER_ONLY);
     VTESTPS = vex(P66, M38, 0x0e);
+    VPTEST = vex(P66, M38, 0x17);
 
     VPADDD = words(P66, M0f, 0xfe).with(COMMUTES);
     VPSUBD = words(P66, M0f, 0xfa);
@@ -271,6 +307,9 @@ opcodes! {
     VPSLLD = words(P66, M0f, 0x72).digit(6);
     VPSRLD = VPSLLD.digit(2);
     VPSRAD = VPSLLD.digit(4);
+    VPSLLD_BY = avx(P66, M0f, 0xf2).bytes(16);
+    VPSRLD_BY = avx(P66, M0f, 0xd2).bytes(16);
+    VPSRAD_BY = avx(P66, M0f, 0xe2).bytes(16);
     VPSLLVD = words(P66, M38, 0x47);
     VPSRLVD = words(P66, M38, 0x45);
     VPSRAVD = words(P66, M38, 0x46);
@@ -317,7 +356,7 @@ opcodes! {
 
     VBLENDVPS = vex(P66, M3a, 0x4a);
     VBLENDMPS = evex(P66, M38, 0x65).with(WORDWISE);
-    VPBLENDD = vex(P66, M3a, 0x02);
+    VBLENDPS = vex(P66, M3a, 0x0c);
     VPSHUFB = avx(P66, M38, 0x00);
     VPSHUFD = words(P66, M0f, 0x70);
     VSHUFPS = words(Np, M0f, 0xc6);

@@ -37,11 +37,7 @@ fn the_checker_raises_no_false_alarm() {
 #[cfg(feature = "cpu")]
 #[test]
 fn cpu_agrees_with_check() {
-    let mut devices = cpu_devices();
-    // It shares everything but code generation with the others, and Cranelift is slow unoptimised.
-    let portable = devices.pop().into_iter().collect();
-    compare(portable, 0..12);
-    compare(devices, 0..120);
+    compare(cpu_devices(), 0..120);
 }
 
 #[cfg(feature = "gpu")]

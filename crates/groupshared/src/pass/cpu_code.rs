@@ -43,14 +43,13 @@ impl CpuCode {
         let groupshared_cpu::Report { lane_ir, vector_ir, machine_code, statistics } = report;
         macro_rules! named {
             ($($field:ident)*) => {
-                [$((stringify!($field), Option::from(statistics.$field))),*]
+                vec![$((stringify!($field), statistics.$field)),*]
             };
         }
-        let all = named!(
+        let statistics = named!(
             slice_width registers live_registers spilled_values spill_bytes groupshared_bytes
             scratch_bytes gathers scatters atomics code_bytes
         );
-        let statistics = all.into_iter().filter_map(|(name, count)| Some((name, count?))).collect();
         Self { lane_ir, vector_ir, machine_code, statistics }
     }
 }

@@ -42,6 +42,8 @@ impl Input {
 pub enum Emulate {
     Nothing,
     Samplers,
+    /// With no room after a texture's last texel, as on a GPU.
+    Unpadded,
     Everything,
 }
 
@@ -66,8 +68,13 @@ pub fn run(
         };
     }
     key.transcendentals = emulate == Emulate::Everything;
+    key.padded = emulate == Emulate::Everything;
 
     for (input, treatment) in inputs.iter_mut().zip(&key.resources) {
+        if let (Input::Texture(bytes, view), true) = (&mut *input, key.padded) {
+            let texels = view.layout.mip(0).row_pitch + 1;
+            bytes.extend(std::iter::repeat_n(0xff, (texels * view.format.texel_size()) as usize));
+        }
         if let Treatment::Linear { format, .. } = *treatment
             && let Input::Buffer(bytes, _) | Input::Texture(bytes, _) = input
         {

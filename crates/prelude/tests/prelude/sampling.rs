@@ -1,7 +1,7 @@
 use groupshared_backend::{
     AddressMode, Comparison, Filter, HostTexture, SamplerDesc, TextureDesc, TextureKind,
 };
-use groupshared_ir::{Format, Scalar, TexelLayout};
+use groupshared_ir::{Encoding, Format, Scalar, TexelLayout};
 
 use crate::harness::{Emulate, Input, Random, compile, element, floats, run, whole};
 
@@ -93,12 +93,14 @@ fn compare(
         ("Points", Input::data(&points)),
         ("Out", Input::data(&[0f32; 4 * POINTS])),
     ];
+    // A filter decodes sRGB within 0.06 of a code.
+    let tolerance = if format.encoding() == Encoding::Srgb { 5e-4 } else { 1e-4 };
     let expected = floats(&run(&module, &inputs, POINTS, Emulate::Nothing));
-    for emulate in [Emulate::Everything, Emulate::Samplers] {
+    for emulate in [Emulate::Everything, Emulate::Unpadded, Emulate::Samplers] {
         let got = floats(&run(&module, &inputs, POINTS, emulate));
         for (index, (got, expected)) in got.into_iter().zip(&expected).enumerate() {
             assert!(
-                (got - expected).abs() < 1e-4,
+                (got - expected).abs() < tolerance,
                 "{got}, not {expected}, in channel {} of {texture}.{call} at {:?}\n\
                 {format}, {mips} mips from {first_mip}, {emulate:?}, {sampler:?}",
                 index % 4,

@@ -2,8 +2,9 @@
 
 use super::Selector;
 use super::mask::predicate;
+use crate::machine::{Immediate, Rm, Value};
 use crate::vector::{DoubleOp, FloatOp, FloatUnaryOp, IntOp, Reg, Rounding, Size};
-use crate::x86::mir::{Inst, Value};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
 
 const TWO_TO_31: u32 = 2147483648f32.to_bits();
@@ -50,6 +51,9 @@ impl Selector<'_> {
             (IntOp::Shl, Some(count)) => self.shift(VPSLLD, self.value(a), count),
             (IntOp::ShrU, Some(count)) => self.shift(VPSRLD, self.value(a), count),
             (IntOp::ShrS, Some(count)) => self.shift(VPSRAD, self.value(a), count),
+            (IntOp::Shl | IntOp::ShrU | IntOp::ShrS, None) if self.sse => {
+                self.sse_shift(op, self.value(a), self.value(b))
+            }
             _ => self.folded(opcode, a, b),
         }
     }
@@ -117,6 +121,10 @@ impl Selector<'_> {
     }
 
     fn fma(&mut self, negate_product: bool, a: Value, b: Value, addend: Value) -> Value {
+        if self.sse {
+            let product = self.binary(VMULPS, a, b);
+            return self.binary(if negate_product { VSUBPS } else { VADDPS }, addend, product);
+        }
         self.code.vector(Inst::binary(fma_opcode(negate_product, false), a, b).tied(addend))
     }
 
@@ -128,6 +136,7 @@ impl Selector<'_> {
             FloatUnaryOp::Round(rounding) => {
                 self.code.vector(Inst::unary(VROUNDPS, x).byte(rounding_mode(rounding)))
             }
+            FloatUnaryOp::ToSmallInt => self.folded_unary(VCVTTPS2DQ, a),
             FloatUnaryOp::ToInt => self.float_to_int(x),
             FloatUnaryOp::ToUint => self.float_to_uint(x),
             FloatUnaryOp::FromInt => self.folded_unary(VCVTDQ2PS, a),
@@ -138,10 +147,7 @@ impl Selector<'_> {
                 let scale = self.code.splat(65536f32.to_bits());
                 self.fma(false, high, scale, low)
             }
-            FloatUnaryOp::HalfToFloat => {
-                let packed = self.pack(x, Size::Half);
-                self.unary(VCVTPH2PS, packed)
-            }
+            FloatUnaryOp::HalfToFloat => self.half_to_float(x),
             FloatUnaryOp::FloatToHalf => self.float_to_half(x, Rounding::NearestEven),
             FloatUnaryOp::FloatToHalfTowardZero => self.float_to_half(x, Rounding::TowardZero),
         }
@@ -150,8 +156,8 @@ impl Selector<'_> {
     /// The processor's estimate, refined by as many terms of the series as its precision needs.
     fn reciprocal_root(&mut self, x: Value) -> Value {
         let one = self.code.splat(ONE);
-        if !self.avx512 && !self.settings.flushes {
-            // The estimate would take denormals for zero.
+        if self.sse || !self.avx512 && !self.settings.flushes {
+            // The estimate would take denormals for zero, and refining it needs fused products.
             let root = self.unary(VSQRTPS, x);
             return self.binary(VDIVPS, one, root);
         }
@@ -202,6 +208,41 @@ impl Selector<'_> {
         self.binary(VPOR, sum, is_large)
     }
 
+    /// The two halves of a word share the work.
+    fn half_to_float(&mut self, x: Value) -> Value {
+        if self.avx512 {
+            let packed = self.pack(x, Size::Half);
+            return self.unary(VCVTPH2PS, packed);
+        }
+        let (words, is_high) = match self.code.definition(x).copied() {
+            Some(Inst {
+                opcode, rm: Rm::Register(words), immediate: Immediate::Byte(16), ..
+            }) if opcode == VPSRLD.with(REGISTER_ONLY) => (words, true),
+            Some(Inst { opcode: VPAND, first: Some(words), rm: Rm::Register(mask), .. })
+                if self.code.word(mask) == Some(0xffff) =>
+            {
+                (words, false)
+            }
+            _ => (x, false),
+        };
+        let [low, high] = [[0x0504_0100, 0x0d0c_0908], [0x0706_0302, 0x0f0e_0b0a]];
+        let order = if is_high && self.lanes == 4 { [high, low] } else { [low, high] };
+        let bytes = self.code.lanes(|lane| order.as_flattened()[lane as usize % 4]);
+        if self.lanes == 4 {
+            let packed = self.binary(VPSHUFB, words, bytes);
+            return self.unary(VCVTPH2PS, packed);
+        }
+        let known = self.converted_halves.get(&words).copied();
+        let both = known.filter(|both| self.code.is_in_block(both[0])).unwrap_or_else(|| {
+            let quads = self.binary(VPSHUFB, words, bytes);
+            let separated = self.shuffle(quads, quads, &[0, 1, 4, 5, 2, 3, 6, 7]);
+            let high = self.part(separated, 16, 1);
+            [separated, high].map(|halves| self.unary(VCVTPH2PS, halves))
+        });
+        self.converted_halves.insert(words, both);
+        both[usize::from(is_high)]
+    }
+
     fn float_to_half(&mut self, x: Value, rounding: Rounding) -> Value {
         let packed = self.code.vector(Inst::new(VCVTPS2PH).first(x).byte(rounding_mode(rounding)));
         self.unary(VPMOVZXWD, packed)
@@ -214,6 +255,10 @@ impl Selector<'_> {
             DoubleOp::Sub => self.folded(VSUBPD, operands[0], operands[1]),
             DoubleOp::Mul => self.folded(VMULPD, operands[0], operands[1]),
             DoubleOp::Div => self.folded(VDIVPD, operands[0], operands[1]),
+            DoubleOp::Fma if self.sse => {
+                let product = self.folded(VMULPD, operands[0], operands[1]);
+                self.binary(VADDPD, product, self.value(operands[2]))
+            }
             DoubleOp::Fma => self.folded_fma(VFMADD231PD, operands),
             DoubleOp::Round(rounding) => {
                 self.code.vector(Inst::unary(VROUNDPD, x).byte(rounding_mode(rounding)))

@@ -2,9 +2,11 @@
 
 use super::Selector;
 use super::gather::{Places, Words, stage};
+use crate::machine::{Address, Bank, Value, frame};
 use crate::vector::{AtomicOp, IntOp, Reg, Size};
-use crate::x86::mir::{Address, Bank, Condition, Inst, Value, frame};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
+use crate::x86::registers::*;
 
 #[derive(Clone, Copy)]
 pub(super) struct Atomic {
@@ -45,13 +47,14 @@ impl Selector<'_> {
                     this.atomic_lane(atomic, places, &data, stage(0).indexed(lane, 4));
                 });
             }
+            None
         };
         // Next to a locked instruction, a loop costs nothing.
-        match places.mask {
+        _ = match places.mask {
             _ if atomic.shared || self.prefers_compact() => run(self, false),
             Some(mask) => self.on_full_mask(mask, run),
             None => run(self, true),
-        }
+        };
         let results = if atomic.has_result { atomic.words() } else { 0 };
         (1..=results).map(|row| self.unary(VMOVUPS, stage(row))).collect()
     }
@@ -63,15 +66,20 @@ impl Selector<'_> {
             None => self.code.constant(Bank::General, self.all_lanes()),
         };
         let (head, done, cold) = (self.code.label(), self.code.label(), self.code.is_cold());
-        let any = Condition::EQUAL.negated();
+        let any = ZERO.negated();
         self.code.effect(Inst::binary(TEST, bits, bits));
         let none = self.code.begin_if(any);
         self.code.jump(head, [bits]);
         self.code.begin(head, cold);
         let bits = self.code.parameter(Bank::General);
-        let lane = self.code.general(Inst::unary(TZCNT, bits));
+        let lane = self.code.general(Inst::unary(if self.sse { BSF } else { TZCNT }, bits));
         body(self, lane);
-        let rest = self.code.general(Inst::unary(BLSR, bits));
+        let rest = if self.sse {
+            let less = self.code.general(Inst::new(SUB_IMMEDIATE).tied(bits).word(1));
+            self.code.general(Inst::unary(AND, bits).tied(less))
+        } else {
+            self.code.general(Inst::unary(BLSR, bits))
+        };
         let finished = self.code.begin_if(any);
         self.code.jump(head, [rest]);
         self.code.meet([finished, none], done, cold);
@@ -79,7 +87,7 @@ impl Selector<'_> {
 
     /// `lane` is the address of one lane in the first row of the stage.
     fn atomic_lane(&mut self, atomic: Atomic, places: Places, data: &[Value], lane: Address) {
-        let row = |row: usize| lane.plus(row as i32 * frame::ROW);
+        let row = |row: usize| lane.plus(-(row as i32) * frame::ROW);
         let index = self.load_scalar(lane, Size::Word, false);
         let mut words = Words::new();
         for (position, &vector) in data.iter().enumerate() {
@@ -165,7 +173,7 @@ impl Selector<'_> {
             AtomicOp::Exchange | AtomicOp::CompareExchange => {
                 let Some(comparand) = test else { return value };
                 self.code.effect(Inst::binary(atomic.sized(CMP), prior, comparand));
-                return self.conditional_move(Condition::EQUAL, value, prior);
+                return self.conditional_move(ZERO, value, prior);
             }
         };
         self.code.general(Inst::unary(atomic.sized(opcode), prior).tied(value))
@@ -183,7 +191,7 @@ impl Selector<'_> {
     /// which many threads seek stays in every core's cache.
     fn retry_loop(&mut self, atomic: Atomic, address: Address, value: Value) -> Value {
         let (head, done, cold) = (self.code.label(), self.code.label(), self.code.is_cold());
-        let differs = Condition::EQUAL.negated();
+        let differs = ZERO.negated();
         let first = self.load_scalar(address, Size::Word, atomic.wide);
         self.code.jump(head, [first]);
         self.code.begin(head, cold);

@@ -1,14 +1,15 @@
 //! Accesses at a different address in each lane.
 //!
 //! The gather and scatter instructions are slow on many processors, and move just one word for each
-//! lane. Otherwise indices go through memory into general registers, and each lane gets a plain
+//! lane. Otherwise indices go into general registers, and each lane gets a plain
 //! move of its whole item. Lanes that are off are pointed at the frame, which needs no branch.
 
 use smallvec::{SmallVec, smallvec};
 
 use super::Selector;
+use crate::machine::{Address, Bank, Rm, Value, frame};
 use crate::vector::{Reg, Size};
-use crate::x86::mir::{Address, Bank, Inst, Rm, Value, frame};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
 
 /// A vector for each word of an item.
@@ -32,7 +33,7 @@ impl Places {
 
 /// One of the rows through which lanes pass between vectors and general registers.
 pub(super) fn stage(row: usize) -> Address {
-    Address::new(Value::SCRATCH, frame::STAGE + row as i32 * frame::ROW)
+    Address::new(Value::SCRATCH, frame::STAGE - row as i32 * frame::ROW)
 }
 
 impl Selector<'_> {
@@ -45,18 +46,16 @@ impl Selector<'_> {
     /// Stores a vector whose lanes are about to be loaded one by one. It goes in parts of 32 bytes,
     /// because Skylake stalls on a small load from the upper half of a 64-byte store.
     pub(super) fn stage_row(&mut self, row: usize, data: Value) {
-        for part in 0..self.lanes as u8 / 8 {
-            self.store_part(stage(row).plus(i32::from(part) * 32), data, 32, part);
+        let bytes = 4 * self.lanes.min(8) as u8;
+        for part in 0..self.lanes.div_ceil(8) as u8 {
+            self.store_part(stage(row).plus(i32::from(part) * 32), data, bytes, part);
         }
     }
 
-    /// Stores the indices for [`Self::quad_addresses`]. Under a mask they grow to 64 bits, which
-    /// lets those that are off reach `refuge` in the frame.
+    /// Stores the indices of an access with a mask, for [`Self::quad_addresses`]. They grow to 64
+    /// bits, which lets those that are off reach `refuge` in the frame.
     fn stage_indices(&mut self, places: Places, refuge: i32) {
-        let Places { start, indices, scale, mask } = places;
-        let Some(mask) = mask else {
-            return self.stage_row(0, indices);
-        };
+        let Places { start, indices, scale, mask: Some(mask) } = places else { return };
         // Dividing by the scale rounds down by less than eight bytes.
         let target = Address::new(Value::SCRATCH, refuge + 8 - start.displacement);
         let target = self.code.general(Inst::unary(LEA, target));
@@ -76,19 +75,31 @@ impl Selector<'_> {
 
     /// The addresses of four neighbouring lanes.
     fn quad_addresses(&mut self, places: Places, quad: u8) -> [Address; 4] {
-        let (quad, wide) = (i32::from(quad) * 16, places.mask.is_some());
-        [0, 1, 2, 3].map(|lane| {
-            let staged = match wide {
-                true => stage(lane as usize / 2).plus(quad + lane % 2 * 8),
-                false => stage(0).plus(quad + lane * 4),
-            };
-            places.at(self.load_scalar(staged, Size::Word, wide))
-        })
+        let start = i32::from(quad) * 16;
+        if places.mask.is_some() {
+            return [0, 1, 2, 3].map(|lane| {
+                let staged = stage(lane as usize / 2).plus(start + lane % 2 * 8);
+                places.at(self.load_scalar(staged, Size::Word, true))
+            });
+        }
+        // Loading them from a vector that was just stored would take much longer.
+        let known = self.index_pairs.get(&(places.indices, quad)).copied();
+        let pairs = known.filter(|pairs| self.code.is_in_block(pairs[0])).unwrap_or_else(|| {
+            let part = self.part(places.indices, 16, quad);
+            let moves = [Inst::new(VMOVD_STORE.with(WIDE)), Inst::new(VPEXTRD.with(WIDE)).byte(1)];
+            moves.map(|inst| self.code.general(inst.first(part).length(16)))
+        });
+        self.index_pairs.insert((places.indices, quad), pairs);
+        let [[a, b], [c, d]] = pairs.map(|both| {
+            let low = self.code.general(Inst::unary(MOV, both));
+            [low, self.code.general(Inst::new(SHR.with(WIDE)).tied(both).byte(32))]
+        });
+        [a, b, c, d].map(|index| places.at(index))
     }
 
     pub(super) fn gather(&mut self, places: Places, size: Size, words: usize) -> Words {
         let is_quick = words == 1 && self.settings.has_quick_gathers;
-        if size == Size::Word && (is_quick || self.prefers_compact()) {
+        if size == Size::Word && !self.sse && (is_quick || self.prefers_compact()) {
             return (0..words as i32).map(|word| self.gather_instruction(places, word)).collect();
         }
         self.stage_indices(places, frame::ZEROS);

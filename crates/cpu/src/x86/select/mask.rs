@@ -1,14 +1,16 @@
 //! Comparisons, logic on masks, and selection by them.
 //!
-//! With AVX-512 a mask is a mask register. With AVX2 it is a vector whose lanes are all ones or all
+//! With AVX-512 a mask is a mask register. Otherwise it is a vector whose lanes are all ones or all
 //! zeros.
 
 use super::Selector;
+use crate::machine::{Bank, Condition, Immediate, Rm, Value};
 use crate::vector::{FloatCondition, IntCondition, IntOp, Reg};
-use crate::x86::mir::{Bank, Condition, Immediate, Inst, Rm, Value};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
+use crate::x86::registers::*;
 
-/// The immediates of `vcmpps`. The first six are also those of `vpcmpd`.
+/// The immediates of `vcmpps`. The first six are also those of `vpcmpd`, and SSE has seven.
 pub(super) mod predicate {
     pub const EQUAL: u8 = 0;
     pub const LESS: u8 = 1;
@@ -62,12 +64,15 @@ impl Selector<'_> {
     }
 
     pub(super) fn compare(&mut self, predicate: u8, a: Value, b: Value) -> Value {
-        self.mask(Inst::binary(VCMPPS, a, b).byte(predicate))
+        self.mask(match predicate {
+            GREATER_EQUAL if self.sse => Inst::binary(VCMPPS, b, a).byte(LESS_EQUAL),
+            _ => Inst::binary(VCMPPS, a, b).byte(predicate),
+        })
     }
 
     /// Takes the predicate for the operands as given, and that for them exchanged.
     fn compare_folded(&mut self, opcode: Opcode, predicates: [u8; 2], a: Reg, b: Reg) -> Value {
-        let exchange = self.prefers_rm(opcode, a) && !self.prefers_rm(opcode, b);
+        let exchange = !self.sse && self.prefers_rm(opcode, a) && !self.prefers_rm(opcode, b);
         let (a, b) = if exchange { (b, a) } else { (a, b) };
         self.mask(self.with_operands(opcode, a, b).byte(predicates[usize::from(exchange)]))
     }
@@ -198,7 +203,7 @@ impl Selector<'_> {
         if let Some(opposite) = self.negation(mask) {
             return self.test_all(opposite).negated();
         }
-        let (zero, carry) = (Condition::EQUAL, Condition::BELOW);
+        let (zero, carry) = (ZERO, BELOW);
         let (inst, none) = match self.absorbable(reg) {
             Some(inst @ Inst { opcode: KORW, .. }) => (Inst { opcode: KORTESTW, ..inst }, zero),
             Some(inst @ Inst { opcode: KANDW, .. }) => (Inst { opcode: KTESTW, ..inst }, zero),
@@ -218,7 +223,7 @@ impl Selector<'_> {
             false => Inst::binary(VTESTPS, mask, self.code.splat(u32::MAX)),
         };
         self.code.effect(inst);
-        Condition::BELOW
+        BELOW
     }
 
     pub(super) fn select(&mut self, mask: Reg, on: Reg, off: Reg) -> Value {
@@ -276,6 +281,7 @@ impl Selector<'_> {
             (false, _, Some(0)) => Inst::binary(VPAND, mask, on),
             (false, Some(0), _) => Inst::binary(VPANDN, mask, off),
             (false, Some(u32::MAX), _) => Inst::binary(VPOR, mask, off),
+            _ if self.sse => return self.sse_blend(mask, on, off),
             (false, ..) => Inst::binary(VBLENDVPS, off, on).masked(mask),
         };
         self.code.vector(inst)

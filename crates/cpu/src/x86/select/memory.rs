@@ -2,8 +2,9 @@
 
 use super::Selector;
 use super::gather::Places;
+use crate::machine::{Address, Bank, Builder, Rm, Value};
 use crate::vector::{Reg, Size};
-use crate::x86::mir::{Address, Bank, Inst, Rm, Value};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
 
 impl Selector<'_> {
@@ -14,11 +15,22 @@ impl Selector<'_> {
         size: Size,
         mask: Option<Value>,
     ) -> Value {
+        if let Some(mask) = mask.filter(|_| !self.has_masked_moves(size)) {
+            let load = |this: &mut Self, is_full| {
+                if is_full {
+                    return Some(this.load(pointers, displacement, size, None));
+                }
+                let places = this.consecutive(pointers[0], displacement, size, Some(mask));
+                Some(this.gather(places, size, 1)[0])
+            };
+            let loaded = if self.prefers_compact() {
+                load(self, false)
+            } else {
+                self.on_full_mask(mask, load)
+            };
+            return loaded.expect("both ways load");
+        }
         if size != Size::Word {
-            if mask.is_some() && !self.avx512 {
-                let places = self.consecutive(pointers[0], displacement, size, mask);
-                return self.gather(places, size, 1)[0];
-            }
             let opcode = if size == Size::Byte { VPMOVZXBD } else { VPMOVZXWD };
             let address = self.address(pointers[0], displacement);
             self.announce(address, mask);
@@ -44,6 +56,10 @@ impl Selector<'_> {
         vector.expect("a load has a pointer")
     }
 
+    fn has_masked_moves(&self, size: Size) -> bool {
+        self.avx512 || size == Size::Word && !self.sse
+    }
+
     /// Zen's prefetcher learns nothing from masked loads, which halves the speed of a stream.
     fn announce(&mut self, address: Address, mask: Option<Value>) {
         if mask.is_some() && address.base != Value::SCRATCH && !self.code.is_cold() {
@@ -59,14 +75,22 @@ impl Selector<'_> {
         data: Value,
         mask: Option<Value>,
     ) {
-        let store = |this: &mut Self, mask| match size {
+        let store = |this: &mut Self, mask: Option<Value>| match size {
+            _ if mask.is_some() && !this.has_masked_moves(size) => {
+                let places = this.consecutive(pointers[0], displacement, size, mask);
+                this.scatter(places, size, &[data]);
+            }
             Size::Word => this.store_words(pointers, displacement, data, mask),
             _ => this.store_narrow(pointers[0], displacement, size, data, mask),
         };
-        let is_quick = self.avx512 || (size == Size::Word && self.settings.has_quick_gathers);
+        let is_quick =
+            self.avx512 || self.has_masked_moves(size) && self.settings.has_quick_gathers;
         match mask {
             Some(mask) if !is_quick && !self.prefers_compact() => {
-                self.on_full_mask(mask, |this, is_full| store(this, (!is_full).then_some(mask)));
+                self.on_full_mask(mask, |this, is_full| {
+                    store(this, (!is_full).then_some(mask));
+                    None
+                });
             }
             _ => store(self, mask),
         }
@@ -113,11 +137,12 @@ impl Selector<'_> {
         if self.avx512 {
             let opcode = if size == Size::Byte { VPMOVDB } else { VPMOVDW };
             self.code.effect(Inst::binary(opcode, data, address).masked(mask));
-        } else if mask.is_some() {
-            let places = self.consecutive(pointer, displacement, size, mask);
-            self.scatter(places, size, &[data]);
         } else {
-            let opcode = if size == Size::Byte { VMOVQ_STORE } else { VMOVUPS_STORE };
+            let opcode = match self.lanes * size as u32 {
+                4 => VMOVD_STORE,
+                8 => VMOVQ_STORE,
+                _ => VMOVUPS_STORE,
+            };
             let packed = self.pack(data, size);
             self.code.effect(Inst::binary(opcode, packed, address).length(16));
         }
@@ -147,16 +172,14 @@ impl Selector<'_> {
         Places { start, indices, scale: size as u8, mask }
     }
 
-    /// Generates `body` twice: for when every lane is on, and for when not.
-    pub(super) fn on_full_mask(&mut self, mask: Value, body: impl Fn(&mut Self, bool)) {
-        let (condition, cold, join) = (self.test_all(mask), self.code.is_cold(), self.code.label());
-        let partial = self.code.begin_if(condition);
-        body(self, true);
-        self.code.jump(join, []);
-        self.code.begin(partial, true);
-        body(self, false);
-        self.code.jump(join, []);
-        self.code.begin(join, cold);
+    /// Generates `body` twice: for when every lane is on, and for when not. It may yield a vector.
+    pub(super) fn on_full_mask(
+        &mut self,
+        mask: Value,
+        body: impl Fn(&mut Self, bool) -> Option<Value>,
+    ) -> Option<Value> {
+        let is_full = self.test_all(mask);
+        Builder::either(self, is_full, body)
     }
 
     /// Whether size matters more than speed here.

@@ -5,66 +5,74 @@
 
 mod arithmetic;
 mod atomic;
-mod builder;
 mod gather;
 mod mask;
 mod memory;
 mod scalar;
 mod shuffle;
+mod sse;
 
-use self::builder::{Builder, Label};
-use super::mir::{self, Address, Bank, Inst, Rm, Value, frame};
+use rustc_hash::FxHashMap;
+
 use super::opcode::*;
+use super::registers::registers;
+use super::{Function, Inst};
 use crate::code::Settings;
+use crate::machine::{Address, Bank, Builder, Label, Rm, Value, frame};
 use crate::vector::{self, Class, End, Instruction, Op, Reg, Test};
 
 /// Beyond this many instructions, code is kept small rather than unrolled over the lanes.
 const LARGE_FUNCTION: usize = 20_000;
 
-pub(super) fn select(source: &vector::Function, settings: Settings) -> mir::Function {
+pub(super) fn select(source: &vector::Function, settings: Settings) -> Function {
     let lanes = settings.isa.target().lanes;
-    let mut uses = vec![0u8; source.classes.len()];
-    let mut count = |reg: &Reg| uses[reg.index()] = uses[reg.index()].saturating_add(1);
-    let mut size = 0;
-    for block in &source.blocks {
-        size += block.instructions.len();
-        block.instructions.iter().flat_map(|inst| &inst.operands).for_each(&mut count);
-        match &block.end {
-            End::Jump { arguments, .. } => arguments.iter().for_each(&mut count),
-            End::Branch { test: Test::Compare(_, a, b), .. } => {
-                [a, b].into_iter().for_each(&mut count);
-            }
-            End::Branch { test: Test::Any(mask), .. } => count(mask),
-            End::Return => {}
-        }
-    }
+    let size = source.size();
     let mut selector = Selector {
         source,
-        code: Builder::new(lanes as u8 * 4, source.blocks.len(), 2 * size),
+        code: Builder::new(registers(lanes as u8 * 4), source.blocks.len(), 2 * size),
         values: vec![Value::SCRATCH; source.classes.len()],
-        uses,
+        uses: source.use_counts(),
+        index_pairs: FxHashMap::default(),
+        converted_halves: FxHashMap::default(),
         lanes,
         avx512: lanes == 16,
+        sse: settings.is_baseline,
         settings,
         is_large: size > LARGE_FUNCTION,
     };
     for (index, block) in source.blocks.iter().enumerate() {
         selector.block(index, block);
     }
-    selector.code.finish()
+    let mut function = selector.code.finish();
+    if settings.is_baseline {
+        function.instructions.iter_mut().for_each(sse::to_two_operands);
+    }
+    function
 }
 
 struct Selector<'a> {
     source: &'a vector::Function,
-    code: Builder,
+    code: Builder<Opcode>,
     /// What each register of the source has become.
     values: Vec<Value>,
     /// How often each register of the source is used, up to 255.
     uses: Vec<u8>,
+    /// For a vector, its low halves as floats, and its high ones.
+    converted_halves: FxHashMap<Value, [Value; 2]>,
+    /// For each quad of a vector of indices, its two halves in general registers.
+    index_pairs: FxHashMap<(Value, u8), [Value; 2]>,
     lanes: u32,
     avx512: bool,
+    /// Whether there is nothing past SSE4.2.
+    sse: bool,
     settings: Settings,
     is_large: bool,
+}
+
+impl AsMut<Builder<Opcode>> for Selector<'_> {
+    fn as_mut(&mut self) -> &mut Builder<Opcode> {
+        &mut self.code
+    }
 }
 
 impl Selector<'_> {
@@ -73,8 +81,10 @@ impl Selector<'_> {
         if index == 0 {
             self.values[block.parameters[0].index()] = Value::ARGUMENTS;
             let zero = self.code.splat(0);
-            let zeros = Address::new(Value::SCRATCH, frame::ZEROS);
-            self.code.effect(Inst::binary(VMOVUPS_STORE, zero, zeros));
+            for offset in (0..32).step_by(4 * self.lanes as usize) {
+                let zeros = Address::new(Value::SCRATCH, frame::ZEROS + offset);
+                self.code.effect(Inst::binary(VMOVUPS_STORE, zero, zeros));
+            }
         } else {
             for &parameter in &block.parameters {
                 self.values[parameter.index()] = self.code.parameter(self.bank(parameter));
@@ -113,6 +123,7 @@ impl Selector<'_> {
             Op::Int(op) if class == Some(Class::Mask) => self.logic(op, operands[0], operands[1]),
             Op::Int(op) => self.vector_int(op, operands[0], operands[1]),
             Op::CountBits if is_scalar => self.scalar_unary(POPCNT, operands[0]),
+            Op::LeadingZeros if self.sse => self.sse_leading_zeros(self.value(operands[0])),
             Op::LeadingZeros if is_scalar => self.scalar_unary(LZCNT, operands[0]),
             Op::CountBits => self.folded_unary(VPOPCNTD, operands[0]),
             Op::LeadingZeros => self.folded_unary(VPLZCNTD, operands[0]),
@@ -133,6 +144,10 @@ impl Selector<'_> {
                 let pattern = &self.source.patterns[pattern as usize];
                 self.shuffle(self.value(operands[0]), self.value(operands[1]), pattern)
             }
+            Op::Permute if self.sse => {
+                self.sse_permute(self.value(operands[0]), self.value(operands[1]))
+            }
+            Op::Permute if self.lanes == 4 => self.folded(VPERMILPS, operands[0], operands[1]),
             Op::Permute => self.folded(VPERMD, operands[1], operands[0]),
             Op::Offset { scale } => self.offset(operands[0], operands[1], scale),
             Op::LoadScalar { displacement, size } => {
@@ -145,7 +160,7 @@ impl Selector<'_> {
             }
             Op::LoadSplat { displacement } => {
                 let address = self.address(operands[0], displacement);
-                self.unary(VBROADCASTSS, address)
+                self.load_splat(address)
             }
             Op::Load { displacement, size, pointers } => {
                 let (pointers, mask) = operands.split_at(pointers.into());
@@ -226,7 +241,8 @@ impl Selector<'_> {
         if let Some(Inst { opcode: load, rm: Rm::Memory(address), mask: None, .. }) =
             self.absorbable(reg)
         {
-            if load == VMOVUPS || load == MOV {
+            // SSE would need the address to be aligned.
+            if load == VMOVUPS && !self.sse || load == MOV {
                 return Rm::Memory(address);
             } else if load == VBROADCASTSS && self.avx512 && opcode.has(WORDWISE) {
                 return Rm::Broadcast(address);

@@ -1,9 +1,11 @@
 //! Operations on general registers.
 
 use super::Selector;
+use crate::machine::{Address, Condition, Rm, Value};
 use crate::vector::{IntCondition, IntOp, Reg, Size};
-use crate::x86::mir::{Address, Condition, Inst, Rm, Value};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
+use crate::x86::registers::*;
 
 impl Selector<'_> {
     pub(super) fn scalar_int(&mut self, op: IntOp, mut a: Reg, mut b: Reg) -> Value {
@@ -12,6 +14,16 @@ impl Selector<'_> {
             (a, b) = (b, a);
         }
         let (x, y, word) = (self.value(a), self.value(b), self.word(b));
+        match (op, word) {
+            (IntOp::Shl | IntOp::ShrU | IntOp::ShrS, None) if self.sse => {
+                return self.sse_scalar_shift(op, x, y);
+            }
+            (IntOp::AndNot, _) if self.sse => {
+                let kept = self.code.general(Inst::new(XOR_IMMEDIATE).tied(y).word(u32::MAX));
+                return self.code.general(Inst::unary(AND, x).tied(kept));
+            }
+            _ => {}
+        }
         let arithmetic = |register, immediate| match word {
             Some(word) => Inst::new(immediate).tied(x).word(word),
             None => Inst::unary(register, self.operand(register, b)).tied(x),
@@ -49,7 +61,7 @@ impl Selector<'_> {
     pub(super) fn scalar_extreme(&mut self, op: IntOp, a: Value, b: Value, wide: bool) -> Value {
         self.code.effect(Inst::binary(CMP.with_if(wide, WIDE), a, b));
         let is_signed = matches!(op, IntOp::MinS | IntOp::MaxS);
-        let less = if is_signed { Condition::LESS } else { Condition::BELOW };
+        let less = if is_signed { SIGNED_LESS } else { BELOW };
         let is_minimum = matches!(op, IntOp::MinS | IntOp::MinU);
         self.conditional_move(if is_minimum { less } else { less.negated() }, a, b)
     }
@@ -74,12 +86,12 @@ impl Selector<'_> {
     /// Sets the flags, and returns the condition to test.
     pub(super) fn compare_scalars(&mut self, condition: IntCondition, a: Reg, b: Reg) -> Condition {
         let (code, mirrored) = match condition {
-            IntCondition::Equal => (Condition::EQUAL, Condition::EQUAL),
-            IntCondition::NotEqual => (Condition::EQUAL.negated(), Condition::EQUAL.negated()),
-            IntCondition::LessS => (Condition::LESS, Condition::LESS_EQUAL.negated()),
-            IntCondition::LessEqualS => (Condition::LESS_EQUAL, Condition::LESS.negated()),
-            IntCondition::LessU => (Condition::BELOW, Condition::BELOW_EQUAL.negated()),
-            IntCondition::LessEqualU => (Condition::BELOW_EQUAL, Condition::BELOW.negated()),
+            IntCondition::Equal => (ZERO, ZERO),
+            IntCondition::NotEqual => (ZERO.negated(), ZERO.negated()),
+            IntCondition::LessS => (SIGNED_LESS, SIGNED_LESS_EQUAL.negated()),
+            IntCondition::LessEqualS => (SIGNED_LESS_EQUAL, SIGNED_LESS.negated()),
+            IntCondition::LessU => (BELOW, BELOW_EQUAL.negated()),
+            IntCondition::LessEqualU => (BELOW_EQUAL, BELOW.negated()),
         };
         let (code, a, b) = if self.word(a).is_some() { (mirrored, b, a) } else { (code, a, b) };
         self.code.effect(match self.word(b) {

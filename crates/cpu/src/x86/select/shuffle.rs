@@ -1,8 +1,9 @@
 //! Movement between lanes.
 
 use super::Selector;
+use crate::machine::{Address, Rm, Value};
 use crate::vector::{Reg, Size};
-use crate::x86::mir::{Inst, Rm, Value};
+use crate::x86::Inst;
 use crate::x86::opcode::*;
 
 /// Four two-bit choices as an immediate.
@@ -18,7 +19,7 @@ impl Selector<'_> {
     pub(super) fn splat_scalar(&mut self, scalar: Reg) -> Value {
         match (self.word(scalar), self.operand(MOV, scalar)) {
             (Some(word), _) => self.code.splat(word),
-            (None, Rm::Memory(address)) => self.unary(VBROADCASTSS, address),
+            (None, Rm::Memory(address)) => self.load_splat(address),
             (None, _) => self.broadcast(self.value(scalar)),
         }
     }
@@ -29,7 +30,18 @@ impl Selector<'_> {
             return self.unary(VPBROADCASTD_GENERAL, scalar);
         }
         let first = self.code.vector(Inst::unary(VMOVD, scalar).length(16));
-        self.unary(VBROADCASTSS, first)
+        match self.lanes {
+            4 => self.permute(first, &[0; 4]),
+            _ => self.unary(VBROADCASTSS, first),
+        }
+    }
+
+    pub(super) fn load_splat(&mut self, address: Address) -> Value {
+        if !self.sse {
+            return self.unary(VBROADCASTSS, address);
+        }
+        let first = self.unary(VMOVD, address);
+        self.permute(first, &[0; 4])
     }
 
     pub(super) fn extract(&mut self, vector: Value, lane: u8) -> Value {
@@ -78,7 +90,7 @@ impl Selector<'_> {
         };
         let bytes = self.code.lanes(|lane| bytes[lane as usize % 2]);
         let halves = self.binary(VPSHUFB, vector, bytes);
-        self.permute(halves, &words)
+        if self.lanes == 4 { halves } else { self.permute(halves, &words) }
     }
 
     pub(super) fn shuffle(&mut self, a: Value, b: Value, pattern: &[u32]) -> Value {
@@ -114,7 +126,7 @@ impl Selector<'_> {
             let place = |(&from, lane)| if from / lanes == side { from % lanes } else { lane };
             self.permute(source, &pattern.iter().zip(0..).map(place).collect::<Vec<_>>())
         });
-        self.code.vector(Inst::binary(VPBLENDD, a, b).byte(of_b as u8))
+        self.code.vector(Inst::binary(VBLENDPS, a, b).byte(of_b as u8))
     }
 
     /// The choices, from 0 to 7, if every quad is made alike from the same quads of the operands.

@@ -66,8 +66,7 @@ enum Command {
 const LONG_RUNS: &str = "\
 Long runs:
   Build with --release, and split a run over cores with --seed. A program costs tens of
-  milliseconds on each of avx512 and avx2, and ten times that or more on portable and gpu.
-  Most of portable's time is Cranelift's, and grows with the wave size.
+  milliseconds on each instruction set of cpu, and ten times that or more on gpu.
 
   GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128 saves a third of lavapipe's time, but hides what
   LLVM's optimiser does. Set MESA_SHADER_CACHE_DISABLE=true to compare the two, or cached code

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::mir::{Bank, Constant, Register, frame};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Register(Register),
     /// A displacement from the scratch pointer.
     Frame(i32),
@@ -13,7 +13,7 @@ pub(super) enum Place {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Transfer {
+pub(crate) struct Transfer {
     pub bank: Bank,
     pub from: Place,
     pub to: Place,
@@ -22,7 +22,11 @@ pub(super) struct Transfer {
 /// Moves that have the effect of the given ones, none of them from memory to memory.
 ///
 /// `spare` gives the registers of a bank that may be overwritten.
-pub(super) fn sequence(moves: Vec<Transfer>, spare: impl Fn(Bank) -> u64) -> Vec<Transfer> {
+pub(super) fn sequence(
+    moves: Vec<Transfer>,
+    spare: impl Fn(Bank) -> u64,
+    accumulator: Register,
+) -> Vec<Transfer> {
     let mut spare_vectors = Register::each(spare(Bank::Vector));
     let copier = spare_vectors.next();
     let cycle_holder = |bank| {
@@ -32,7 +36,7 @@ pub(super) fn sequence(moves: Vec<Transfer>, spare: impl Fn(Bank) -> u64) -> Vec
         };
         register.map_or(Place::Frame(frame::CYCLE), Place::Register)
     };
-    through_registers(order(moves, cycle_holder), copier)
+    through_registers(order(moves, cycle_holder), copier, accumulator)
 }
 
 /// Runs each move once nothing still has to read what it overwrites.
@@ -73,7 +77,11 @@ fn order(mut moves: Vec<Transfer>, cycle_holder: impl Fn(Bank) -> Place) -> Vec<
 
 /// Splits the moves that have no register at either end. Without a spare vector register to do so,
 /// one is borrowed.
-fn through_registers(moves: Vec<Transfer>, spare_vector: Option<Register>) -> Vec<Transfer> {
+fn through_registers(
+    moves: Vec<Transfer>,
+    spare_vector: Option<Register>,
+    accumulator: Register,
+) -> Vec<Transfer> {
     let vector = Place::Register(spare_vector.unwrap_or(Register::FIRST_VECTOR));
     let borrow = Transfer { bank: Bank::Vector, from: vector, to: Place::Frame(frame::BORROWED) };
     let give_back = Transfer { from: borrow.to, to: borrow.from, ..borrow };
@@ -89,7 +97,7 @@ fn through_registers(moves: Vec<Transfer>, spare_vector: Option<Register>) -> Ve
         }
         let (bank, via) = match bank {
             Bank::Vector => (bank, vector),
-            _ => (Bank::General, Place::Register(Register::RAX)),
+            _ => (Bank::General, Place::Register(accumulator)),
         };
         if bank == Bank::Vector && spare_vector.is_none() && !is_borrowed {
             split.push(borrow);

@@ -11,9 +11,9 @@ use smallvec::SmallVec;
 
 use super::flow::Position;
 use super::liveness::Liveness;
-use crate::x86::mir::{Bank, Function, Value, frame};
+use crate::machine::mir::{Bank, Function, Opcode, Value, frame};
 
-pub(in crate::x86) struct Homes {
+pub(in crate::machine) struct Homes {
     /// For each spilled value, its home among those of its size.
     numbers: Vec<u32>,
     vector_homes: u32,
@@ -56,7 +56,7 @@ struct Web {
 
 impl Homes {
     pub(super) fn assign(
-        function: &Function,
+        function: &Function<impl Opcode>,
         liveness: &Liveness,
         has_home: &[bool],
         feeds: &[Option<Value>],
@@ -95,7 +95,7 @@ impl Homes {
             numbers,
             vector_homes: vectors.homes.len() as u32,
             small_homes: small.homes.len() as u32,
-            vector_bytes: function.vector_bytes.into(),
+            vector_bytes: function.registers.vector_bytes.into(),
             spilled_values: spilled.len() as u32,
         }
     }
@@ -107,13 +107,13 @@ impl Homes {
             Bank::Vector => count * self.vector_bytes,
             _ => self.vector_homes * self.vector_bytes + count * SMALL,
         };
-        frame::STAGE - depth as i32
+        frame::LOWEST - depth as i32
     }
 
     /// The size of the whole frame: a multiple of 64.
     pub fn frame_bytes(&self) -> u32 {
         let homes = self.vector_homes * self.vector_bytes + self.small_homes * SMALL;
-        frame::STAGE.unsigned_abs() + homes.next_multiple_of(64)
+        frame::LOWEST.unsigned_abs() + homes.next_multiple_of(64)
     }
 }
 

@@ -2,15 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::x86::mir::{Bank, Block, Condition, Constant, End, Function, Inst, Value};
-use crate::x86::opcode::PREFETCH;
+use super::mir::{Bank, Block, Condition, Constant, End, Function, Inst, Opcode, Registers, Value};
 
 /// A block that may not have begun yet.
 #[derive(Clone, Copy)]
-pub(super) struct Label(pub usize);
+pub(crate) struct Label(pub usize);
 
-pub(super) struct Builder {
-    function: Function,
+pub(crate) struct Builder<O> {
+    function: Function<O>,
     /// For each value, the instruction that defines it.
     definitions: Vec<Option<u32>>,
     constants: FxHashMap<(Bank, Constant), Value>,
@@ -21,12 +20,12 @@ pub(super) struct Builder {
     unwritten_since: usize,
 }
 
-impl Builder {
+impl<O: Opcode> Builder<O> {
     /// The first `labels` labels exist already.
-    pub fn new(vector_bytes: u8, labels: usize, capacity: usize) -> Self {
+    pub fn new(registers: Registers, labels: usize, capacity: usize) -> Self {
         let mut builder = Self {
             function: Function {
-                vector_bytes,
+                registers,
                 banks: Vec::with_capacity(capacity),
                 constants: Vec::with_capacity(capacity),
                 patterns: Vec::new(),
@@ -96,28 +95,48 @@ impl Builder {
         otherwise
     }
 
+    /// Generates `body` for when a condition holds and, out of the way, for when it does not. Both
+    /// may yield a vector.
+    pub fn either<S: AsMut<Self>>(
+        selector: &mut S,
+        condition: Condition,
+        body: impl Fn(&mut S, bool) -> Option<Value>,
+    ) -> Option<Value> {
+        let code = selector.as_mut();
+        let (cold, join, rare) = (code.is_cold(), code.label(), code.begin_if(condition));
+        let usual = body(selector, true);
+        selector.as_mut().jump(join, usual.as_slice());
+        selector.as_mut().begin(rare, true);
+        let result = body(selector, false);
+        let code = selector.as_mut();
+        code.jump(join, result.as_slice());
+        code.begin(join, cold);
+        result.map(|_| code.parameter(Bank::Vector))
+    }
+
     /// Adds an instruction that has no result, or whose result is pinned.
-    pub fn effect(&mut self, inst: Inst) {
-        let length = if inst.length == 0 { self.function.vector_bytes } else { inst.length };
+    pub fn effect(&mut self, inst: Inst<O>) {
+        let length =
+            if inst.length == 0 { self.function.registers.vector_bytes } else { inst.length };
         self.function.instructions.push(inst.length(length));
         self.block().instructions.end += 1;
-        if inst.has_effect() && inst.touches_memory() && inst.opcode != PREFETCH {
+        if inst.has_effect() && inst.touches_memory() && !inst.opcode.is_hint() {
             self.unwritten_since = self.function.instructions.len();
         }
     }
 
-    pub fn define(&mut self, bank: Bank, inst: Inst) -> Value {
+    pub fn define(&mut self, bank: Bank, inst: Inst<O>) -> Value {
         let value = self.new_value(bank);
         self.definitions[value] = Some(self.function.instructions.len() as u32);
         self.effect(inst.result(value));
         value
     }
 
-    pub fn general(&mut self, inst: Inst) -> Value {
+    pub fn general(&mut self, inst: Inst<O>) -> Value {
         self.define(Bank::General, inst)
     }
 
-    pub fn vector(&mut self, inst: Inst) -> Value {
+    pub fn vector(&mut self, inst: Inst<O>) -> Value {
         self.define(Bank::Vector, inst)
     }
 
@@ -131,7 +150,8 @@ impl Builder {
 
     /// A constant vector with a word for each lane.
     pub fn lanes(&mut self, word: impl FnMut(u32) -> u32) -> Value {
-        let words: Box<[u32]> = (0..u32::from(self.function.vector_bytes) / 4).map(word).collect();
+        let words: Box<[u32]> =
+            (0..u32::from(self.function.registers.vector_bytes) / 4).map(word).collect();
         if words.iter().all(|&word| word == words[0]) {
             return self.splat(words[0]);
         }
@@ -165,12 +185,17 @@ impl Builder {
         self.function.constants[value].is_some()
     }
 
-    pub fn definition(&self, value: Value) -> Option<&Inst> {
+    pub fn definition(&self, value: Value) -> Option<&Inst<O>> {
         Some(&self.function.instructions[self.definitions[value]? as usize])
     }
 
+    pub fn is_in_block(&self, value: Value) -> bool {
+        let start = self.function.blocks.last().map_or(0, |block| block.instructions.start);
+        self.definitions[value].is_some_and(|index| index as usize >= start)
+    }
+
     /// The definition of a value, if it is in this block and would give the same result here.
-    pub fn repeatable(&self, value: Value) -> Option<Inst> {
+    pub fn repeatable(&self, value: Value) -> Option<Inst<O>> {
         let index = self.definitions[value]? as usize;
         let inst = self.function.instructions[index];
         let block_start = self.function.blocks.last()?.instructions.start;
@@ -178,8 +203,8 @@ impl Builder {
         (index >= earliest && !inst.has_effect()).then_some(inst)
     }
 
-    /// Goes on at `done`, to which two labels lead with nothing in between.
-    pub fn meet(&mut self, exits: [Label; 2], done: Label, cold: bool) {
+    /// Goes on at `done`, to which labels lead with nothing in between.
+    pub fn meet(&mut self, exits: impl IntoIterator<Item = Label>, done: Label, cold: bool) {
         for exit in exits {
             self.begin(exit, cold);
             self.jump(done, []);
@@ -188,7 +213,7 @@ impl Builder {
     }
 
     /// Resolves labels, and drops the instructions that others have absorbed.
-    pub fn finish(self) -> Function {
+    pub fn finish(self) -> Function<O> {
         let Self { mut function, labels, .. } = self;
         let mut used = vec![false; function.banks.len()];
         for block in &mut function.blocks {
@@ -203,7 +228,7 @@ impl Builder {
                 End::Return => {}
             }
         }
-        let is_needed = |inst: &Inst, used: &Vec<bool>| {
+        let is_needed = |inst: &Inst<O>, used: &Vec<bool>| {
             inst.has_effect() || inst.result.is_some_and(|result| used[result])
         };
         for inst in function.instructions.iter().rev() {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::flow::{Flow, Loop};
 use super::liveness::Liveness;
 use super::{Allocator, State};
-use crate::x86::mir::{Bank, End, Function, Register, Value};
+use crate::machine::mir::{Bank, End, Function, Opcode, Value};
 
 /// The most values of one bank that are live at once.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +17,7 @@ pub(super) struct Pressure {
 
 /// The pressure on each bank from the values that a run of blocks defines.
 pub(super) fn pressure(
-    function: &Function,
+    function: &Function<impl Opcode>,
     flow: &Flow,
     liveness: &Liveness,
     blocks: RangeInclusive<usize>,
@@ -55,7 +55,7 @@ pub(super) fn pressure(
     pressures
 }
 
-impl Allocator<'_> {
+impl<O: Opcode> Allocator<'_, O> {
     /// Sets the state for the start of the current block.
     pub(super) fn enter(&mut self) {
         let (flow, blocks) = (self.flow, &self.function.blocks);
@@ -66,7 +66,7 @@ impl Allocator<'_> {
             (!blocks[from].cold, !is_skip)
         });
         let Some(leader) = leader else {
-            self.put(Register::RDI, Value::ARGUMENTS, false);
+            self.put(self.function.registers.arguments, Value::ARGUMENTS, false);
             return self.entries.push(None);
         };
         self.state = self.exits[leader].clone();
@@ -154,7 +154,7 @@ impl Allocator<'_> {
         let (mut placed, mut to_load) = (Vec::new(), Vec::new());
         for bank in Bank::ALL {
             let in_bank = |value: &&Value| function.banks[**value] == bank;
-            let registers = self.allocatable[bank as usize].count_ones() as usize;
+            let registers = function.registers.allocatable[bank as usize].count_ones() as usize;
             let Pressure { hot, anywhere } = pressures[bank as usize];
             let own = if function.blocks[self.block].cold { anywhere } else { hot } as usize;
             let outsiders = || invariants.iter().chain(&bystanders).filter(in_bank);

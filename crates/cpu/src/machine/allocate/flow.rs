@@ -4,13 +4,13 @@ use std::ops::{Range, RangeInclusive};
 
 use smallvec::SmallVec;
 
-use crate::x86::mir::Function;
+use crate::machine::mir::{Function, Opcode};
 
 /// A point in the order of the code. A block has one for its parameters, one for each instruction
 /// and one for its end.
 pub(super) type Position = u32;
 
-pub(in crate::x86) struct Flow {
+pub(in crate::machine) struct Flow {
     /// Where each block starts, and then where the last one stops.
     pub(super) starts: Vec<Position>,
     pub predecessors: Vec<SmallVec<[usize; 2]>>,
@@ -21,7 +21,7 @@ pub(in crate::x86) struct Flow {
     pub(super) bypassed_at: Vec<usize>,
 }
 
-pub(in crate::x86) struct Loop {
+pub(in crate::machine) struct Loop {
     /// From the header to the last block that jumps back to it or to an inner loop.
     pub blocks: RangeInclusive<usize>,
     pub(super) positions: Range<Position>,
@@ -30,7 +30,7 @@ pub(in crate::x86) struct Loop {
 }
 
 impl Flow {
-    pub fn new(function: &Function) -> Self {
+    pub fn new(function: &Function<impl Opcode>) -> Self {
         let count = function.blocks.len();
         let mut predecessors = vec![SmallVec::<[usize; 2]>::new(); count];
         let mut starts = vec![0];

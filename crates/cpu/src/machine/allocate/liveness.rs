@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::flow::{Flow, Position};
-use crate::x86::mir::{Function, Value};
+use crate::machine::mir::{Function, Opcode, Value};
 
 pub(super) struct Liveness {
     /// Zero for values that exist on entry.
@@ -30,7 +30,7 @@ const LOOP_EXIT: u64 = 1 << 32;
 const FAR: usize = if cfg!(test) { 24 } else { 1024 };
 
 impl Liveness {
-    pub fn new(function: &Function, flow: &Flow) -> Self {
+    pub fn new(function: &Function<impl Opcode>, flow: &Flow) -> Self {
         let count = function.banks.len();
         let (mut definitions, mut defining_blocks) = (vec![0; count], vec![0; count]);
         let mut all_uses = Vec::with_capacity(2 * function.instructions.len());

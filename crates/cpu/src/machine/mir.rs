@@ -3,16 +3,38 @@
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
-use super::opcode::{EXCHANGES, Opcode};
+/// What the passes that all processors share need to know of an instruction.
+pub(crate) trait Opcode: Copy + Eq {
+    /// Whether `rm` may change places with the first operand or, if there is none, the tied one.
+    fn commutes(self) -> bool;
+
+    /// Whether any of the three operands may be the tied one, by [`Self::with_tied_from`].
+    fn rotates(self) -> bool;
+
+    /// The form for when the tied operand has changed places with the first, at 1, or `rm`, at 2.
+    fn with_tied_from(self, place: usize) -> Self;
+
+    /// Whether `rm` may be a value's home. If it rotates, the first operand may then be in `rm`.
+    fn reads_homes(self) -> bool;
+
+    /// Whether, without a mask, it only copies `rm`.
+    fn is_copy(self) -> bool;
+
+    /// Whether it writes memory although it has a result.
+    fn exchanges(self) -> bool;
+
+    /// Whether it leaves memory alone although it has no result.
+    fn is_hint(self) -> bool;
+}
 
 /// A virtual register. Apart from constants, they are numbered in the order of their definitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Value(NonZeroU32);
+pub(crate) struct Value(NonZeroU32);
 
 impl Value {
     /// The scratch memory, which never leaves its register. The frame lies just below it.
     pub const SCRATCH: Self = Self::new(0);
-    /// `rax`, which is never allocated and holds nothing from one block to the next.
+    /// A general register that is never allocated, and holds nothing from one block to the next.
     pub const ACCUMULATOR: Self = Self::new(1);
     pub const ARGUMENTS: Self = Self::new(2);
 
@@ -44,7 +66,7 @@ impl<T> IndexMut<Value> for Vec<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Bank {
+pub(crate) enum Bank {
     /// A 32-bit value in one of these always has zeros above it.
     General,
     Mask,
@@ -55,22 +77,12 @@ impl Bank {
     pub const ALL: [Self; 3] = [Self::General, Self::Mask, Self::Vector];
 }
 
-/// A real register: 16 general ones from 0, 8 masks from 16, and 32 vectors from 32.
+/// A real register. Vectors are numbered from 32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Register(pub u8);
+pub(crate) struct Register(pub u8);
 
 impl Register {
-    pub const RAX: Self = Self(0);
-    pub const RSI: Self = Self(6);
-    pub const RDI: Self = Self(7);
-    /// As the base of an address, stands for the start of the constant pool.
-    pub const POOL: Self = Self(24);
     pub const FIRST_VECTOR: Self = Self(32);
-
-    /// As instructions encode it.
-    pub fn number(self) -> u8 {
-        if self.0 < 32 { self.0 & 15 } else { self.0 - 32 }
-    }
 
     pub fn bit(self) -> u64 {
         1 << self.0
@@ -88,38 +100,42 @@ impl Register {
 
 /// A value that no instruction defines. It can be read from memory or made again at any time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Constant {
+pub(crate) enum Constant {
     /// In every lane, for a vector.
     Word(u32),
     /// One of [`Function::patterns`].
     Lanes(u32),
 }
 
-pub(super) struct Function {
-    /// The size of a vector register: 32 for AVX2, 64 for AVX-512.
+/// How a processor's registers are used.
+#[derive(Clone, Copy)]
+pub(crate) struct Registers {
     pub vector_bytes: u8,
+    /// Those that values may have, for each bank.
+    pub allocatable: [u64; 3],
+    pub scratch: Register,
+    pub accumulator: Register,
+    pub arguments: Register,
+}
+
+pub(crate) struct Function<O> {
+    pub registers: Registers,
     pub banks: Vec<Bank>,
     pub constants: Vec<Option<Constant>>,
     pub patterns: Vec<Box<[u32]>>,
-    pub instructions: Vec<Inst>,
+    pub instructions: Vec<Inst<O>>,
     /// Ordered as those of the vector IR, and with the same rules for edges.
     pub blocks: Vec<Block>,
 }
 
-impl Function {
-    pub fn has_avx512(&self) -> bool {
-        self.vector_bytes == 64
-    }
-}
-
-pub(super) struct Block {
+pub(crate) struct Block {
     pub parameters: Vec<Value>,
     pub instructions: Range<usize>,
     pub end: End,
     pub cold: bool,
 }
 
-pub(super) enum End {
+pub(crate) enum End {
     Jump {
         target: usize,
         arguments: Vec<Value>,
@@ -151,19 +167,11 @@ impl End {
     }
 }
 
-/// A condition code, as `jcc` and `cmovcc` encode it.
+/// A condition code, as the processor's branches encode it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Condition(pub u8);
+pub(crate) struct Condition(pub u8);
 
 impl Condition {
-    /// The carry flag is set.
-    pub const BELOW: Self = Self(2);
-    /// The zero flag is set.
-    pub const EQUAL: Self = Self(4);
-    pub const BELOW_EQUAL: Self = Self(6);
-    pub const LESS: Self = Self(12);
-    pub const LESS_EQUAL: Self = Self(14);
-
     pub fn negated(self) -> Self {
         Self(self.0 ^ 1)
     }
@@ -171,8 +179,8 @@ impl Condition {
 
 /// One instruction, on [`Value`]s or on [`Register`]s.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Inst<R = Value> {
-    pub opcode: Opcode,
+pub(crate) struct Inst<O, R = Value> {
+    pub opcode: O,
     /// The vector length in bytes. Zero stands for the function's.
     pub length: u8,
     pub result: Option<R>,
@@ -180,14 +188,14 @@ pub(super) struct Inst<R = Value> {
     pub tied: Option<R>,
     pub first: Option<R>,
     pub rm: Rm<R>,
-    /// Under EVEX the write mask, which clears lanes unless there is a tied operand. Under VEX the
-    /// vector that controls a blend or a store.
+    /// Under EVEX the write mask, which clears lanes unless there is a tied operand. Otherwise one
+    /// more operand, such as the vector that controls a blend.
     pub mask: Option<R>,
     pub immediate: Immediate,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rm<R = Value> {
+pub(crate) enum Rm<R = Value> {
     /// The field holds the result.
     None,
     Register(R),
@@ -199,7 +207,7 @@ pub(super) enum Rm<R = Value> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Address<R = Value> {
+pub(crate) struct Address<R = Value> {
     pub base: R,
     pub index: Option<R>,
     pub scale: u8,
@@ -207,7 +215,7 @@ pub(super) struct Address<R = Value> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Immediate {
+pub(crate) enum Immediate {
     None,
     Byte(u8),
     Word(u32),
@@ -239,8 +247,8 @@ impl<R> From<Address<R>> for Rm<R> {
     }
 }
 
-impl<R: Copy> Inst<R> {
-    pub fn new(opcode: Opcode) -> Self {
+impl<O, R: Copy> Inst<O, R> {
+    pub fn new(opcode: O) -> Self {
         Self {
             opcode,
             length: 0,
@@ -253,11 +261,11 @@ impl<R: Copy> Inst<R> {
         }
     }
 
-    pub fn unary(opcode: Opcode, rm: impl Into<Rm<R>>) -> Self {
+    pub fn unary(opcode: O, rm: impl Into<Rm<R>>) -> Self {
         Self { rm: rm.into(), ..Self::new(opcode) }
     }
 
-    pub fn binary(opcode: Opcode, first: R, rm: impl Into<Rm<R>>) -> Self {
+    pub fn binary(opcode: O, first: R, rm: impl Into<Rm<R>>) -> Self {
         Self::unary(opcode, rm).first(first)
     }
 
@@ -306,25 +314,27 @@ impl<R: Copy> Inst<R> {
     }
 }
 
-impl Inst {
+impl<O: Opcode> Inst<O> {
     /// Whether it must run even if nothing uses its result.
     pub fn has_effect(&self) -> bool {
-        self.result.is_none_or(Value::is_pinned) || self.opcode.has(EXCHANGES)
+        self.result.is_none_or(Value::is_pinned) || self.opcode.exchanges()
     }
 }
 
 /// The fixed part of the frame, as displacements from the scratch pointer. Spill homes lie below.
-pub(super) mod frame {
+pub(crate) mod frame {
     /// The size of the largest vector.
     pub const ROW: i32 = 64;
+    /// The first of five rows, going down, through which lanes pass between vectors and general
+    /// registers. Its displacement is the shortest, as it is used most.
+    pub const STAGE: i32 = -ROW;
     /// Zeros, for lanes that are off to read.
-    pub const ZEROS: i32 = -ROW;
+    pub const ZEROS: i32 = -6 * ROW;
     /// For lanes that are off to write.
-    pub const DUMP: i32 = -2 * ROW;
+    pub const DUMP: i32 = -7 * ROW;
     /// Breaks a cycle of moves.
-    pub const CYCLE: i32 = -3 * ROW;
+    pub const CYCLE: i32 = -8 * ROW;
     /// Holds a vector register that is borrowed for a copy.
-    pub const BORROWED: i32 = -4 * ROW;
-    /// Five rows through which lanes pass between vectors and general registers.
-    pub const STAGE: i32 = -9 * ROW;
+    pub const BORROWED: i32 = -9 * ROW;
+    pub const LOWEST: i32 = BORROWED;
 }

@@ -20,15 +20,14 @@ pub(super) use self::flow::Flow;
 use self::flow::Position;
 pub(super) use self::homes::Homes;
 use self::liveness::Liveness;
-use super::mir::{Address, Bank, End, Function, Inst, Register, Rm, Value};
-use super::opcode::{COMMUTES, FUSED, KMOVW, REGISTER_ONLY, VMOVAPS};
+use super::mir::{Address, Bank, End, Function, Inst, Opcode, Register, Rm, Value};
 
 /// A value at home is loaded, rather than read there, if it is used again within this many
 /// instructions. A constant stays in its register for as long.
 const SOON: Position = 24;
 
-pub(super) struct Allocation {
-    pub steps: Vec<Step>,
+pub(super) struct Allocation<O> {
+    pub steps: Vec<Step<O>>,
     pub blocks: Vec<AllocatedBlock>,
     pub homes: Homes,
 }
@@ -41,8 +40,8 @@ pub(super) struct AllocatedBlock {
     pub spare: u64,
 }
 
-pub(super) enum Step {
-    Inst(Inst<Register>),
+pub(super) enum Step<O> {
+    Inst(Inst<O, Register>),
     Move(Move),
 }
 
@@ -59,34 +58,23 @@ pub(super) enum Location {
     Home(Value),
 }
 
-/// The registers of a bank that values may have: all but `rax`, `rsp`, `rsi` and `k0`.
-pub(super) fn allocatable(function: &Function, bank: Bank) -> u64 {
-    match bank {
-        Bank::General => 0xffff & !(Register::RAX.bit() | 1 << 4 | Register::RSI.bit()),
-        Bank::Mask => 0xfe << 16,
-        Bank::Vector if function.has_avx512() => 0xffff_ffff << 32,
-        Bank::Vector => 0xffff << 32,
-    }
-}
-
 /// The most vectors that are live at once, constants aside.
-pub(super) fn live_vectors(function: &Function, flow: &Flow) -> u32 {
+pub(super) fn live_vectors(function: &Function<impl Opcode>, flow: &Flow) -> u32 {
     let liveness = Liveness::new(function, flow);
     entry::pressure(function, flow, &liveness, 0..=function.blocks.len() - 1)[Bank::Vector as usize]
         .anywhere
 }
 
-pub(super) fn allocate(function: &Function, flow: &Flow) -> Allocation {
+pub(super) fn allocate<O: Opcode>(function: &Function<O>, flow: &Flow) -> Allocation<O> {
     let (count, liveness) = (function.banks.len(), Liveness::new(function, flow));
     let mut allocator = Allocator {
         function,
         flow,
         liveness: &liveness,
-        allocatable: Bank::ALL.map(|bank| allocatable(function, bank)),
         state: State::EMPTY,
         exits: Vec::with_capacity(function.blocks.len()),
         entries: Vec::with_capacity(function.blocks.len()),
-        registers: vec![Register::RAX; count],
+        registers: vec![function.registers.accumulator; count],
         preferred: vec![None; count],
         feeds: vec![None; count],
         has_home: vec![false; count],
@@ -99,7 +87,7 @@ pub(super) fn allocate(function: &Function, flow: &Flow) -> Allocation {
         position: 0,
         steps: Vec::with_capacity(function.instructions.len() * 5 / 4),
     };
-    allocator.registers[Value::SCRATCH] = Register::RSI;
+    allocator.registers[Value::SCRATCH] = function.registers.scratch;
     for block in &function.blocks {
         if let End::Jump { target, arguments } = &block.end {
             for (&argument, &parameter) in
@@ -163,11 +151,10 @@ impl State {
     }
 }
 
-struct Allocator<'a> {
-    function: &'a Function,
+struct Allocator<'a, O> {
+    function: &'a Function<O>,
     flow: &'a Flow,
     liveness: &'a Liveness,
-    allocatable: [u64; 3],
     state: State,
     /// The state at the end of each block so far.
     exits: Vec<State>,
@@ -191,10 +178,10 @@ struct Allocator<'a> {
     reserved: u64,
     block: usize,
     position: Position,
-    steps: Vec<Step>,
+    steps: Vec<Step<O>>,
 }
 
-impl Allocator<'_> {
+impl<O: Opcode> Allocator<'_, O> {
     fn block(&mut self, index: usize) -> Range<usize> {
         let (function, first_step) = (self.function, self.steps.len());
         let block = &function.blocks[index];
@@ -225,10 +212,10 @@ impl Allocator<'_> {
         self.entries[*around.blocks.start()].as_deref()
     }
 
-    fn instruction(&mut self, mut inst: Inst) {
+    fn instruction(&mut self, mut inst: Inst<O>) {
         self.commute(&mut inst);
         self.locked = 0;
-        let is_copy = matches!(inst, Inst { opcode: VMOVAPS | KMOVW, mask: None, .. });
+        let is_copy = inst.opcode.is_copy() && inst.mask.is_none();
         if let (true, Rm::Register(source)) = (is_copy, inst.rm) {
             // Tying the source copies it only if it is still needed.
             (inst.tied, inst.rm) = (Some(source), Rm::None);
@@ -241,7 +228,7 @@ impl Allocator<'_> {
             Rm::Memory(address) => Rm::Memory(self.load_address(address)),
             Rm::Broadcast(address) => Rm::Broadcast(self.load_address(address)),
             Rm::Register(value) | Rm::Home(value) => {
-                if inst.opcode.has(REGISTER_ONLY) || self.is_worth_a_register(value) {
+                if !inst.opcode.reads_homes() || self.is_worth_a_register(value) {
                     Rm::Register(self.load(value))
                 } else {
                     Rm::Home(value)
@@ -283,9 +270,9 @@ impl Allocator<'_> {
     }
 
     /// Reorders operands so that one which expires is overwritten, and one at home is read there.
-    fn commute(&self, inst: &mut Inst) {
-        let is_fused = inst.opcode.has(FUSED);
-        if !is_fused && !inst.opcode.has(COMMUTES) {
+    fn commute(&self, inst: &mut Inst<O>) {
+        let rotates = inst.opcode.rotates();
+        if !rotates && !inst.opcode.commutes() {
             return;
         }
         // Zero if overwriting it needs a copy, and the most if it also lands where it is wanted.
@@ -297,30 +284,30 @@ impl Allocator<'_> {
         let is_home = |value| self.register(value).is_none();
         let Rm::Register(rm) = &mut inst.rm else {
             if let (true, None, Some(tied), Some(first)) =
-                (is_fused, inst.mask, &mut inst.tied, &mut inst.first)
+                (rotates, inst.mask, &mut inst.tied, &mut inst.first)
                 && fitness(*first) > fitness(*tied)
             {
                 std::mem::swap(tied, first);
-                inst.opcode.byte -= FORM_132;
+                inst.opcode = inst.opcode.with_tied_from(1);
             }
             return;
         };
         match (&mut inst.tied, &mut inst.first) {
-            (Some(tied), Some(first)) if is_fused && inst.mask.is_none() => {
-                // The addend is operand 0, and its place decides the form.
+            (Some(tied), Some(first)) if rotates && inst.mask.is_none() => {
+                // The new place of the tied operand decides the form.
                 let operands = [*tied, *first, *rm];
                 let mut order = [0, 1, 2];
                 let best = order.into_iter().rev().max_by_key(|&place| fitness(operands[place]));
                 order.swap(0, best.unwrap_or(0));
-                if is_home(operands[order[1]]) && !is_home(operands[order[2]]) {
+                if inst.opcode.reads_homes()
+                    && is_home(operands[order[1]])
+                    && !is_home(operands[order[2]])
+                {
                     order.swap(1, 2);
                 }
                 [*tied, *first, *rm] = order.map(|place| operands[place]);
-                inst.opcode.byte -= match order {
-                    [0, ..] => 0,
-                    [_, 0, _] => FORM_132,
-                    _ => FORM_213,
-                };
+                let place = order.iter().position(|&operand| operand == 0).unwrap_or(0);
+                inst.opcode = inst.opcode.with_tied_from(place);
             }
             (_, Some(first)) if is_home(*first) && !is_home(*rm) => std::mem::swap(first, rm),
             (Some(tied), None) if fitness(*rm) > fitness(*tied) => std::mem::swap(tied, rm),
@@ -350,7 +337,7 @@ impl Allocator<'_> {
     }
 
     fn free(&self, bank: Bank) -> u64 {
-        self.allocatable[bank as usize] & !self.state.occupied & !self.locked
+        self.function.registers.allocatable[bank as usize] & !self.state.occupied & !self.locked
     }
 
     fn is_worth_a_register(&self, value: Value) -> bool {
@@ -429,7 +416,9 @@ impl Allocator<'_> {
             return self.pick(free, value);
         }
         let (mut victim, mut furthest) = (None, 0);
-        for register in Register::each(self.allocatable[bank as usize] & !self.locked) {
+        for register in
+            Register::each(self.function.registers.allocatable[bank as usize] & !self.locked)
+        {
             let distance = self.next_use(register).saturating_sub(self.position.into());
             // Evicting a clean value takes a load, where another takes a store too.
             let score = (distance + 1) << u8::from(self.state.is_clean(register));
@@ -506,7 +495,3 @@ impl Allocator<'_> {
         AllocatedBlock { steps, edge, spare: !(exit.occupied | entry.occupied) }
     }
 }
-
-/// What to take from the opcode of the 231 form of a fused multiply-add to get the others.
-const FORM_132: u8 = 0x20;
-const FORM_213: u8 = 0x10;
