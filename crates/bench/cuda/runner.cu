@@ -34,6 +34,7 @@ struct Job {
     dim3 grid, block;
     std::vector<uint> constants;
     std::vector<Resource> resources;
+    cudaGraphExec_t graph = nullptr;
 } job;
 
 const char* end_job() {
@@ -44,6 +45,7 @@ const char* end_job() {
         TRY(cudaFree(resource.memory));
         TRY(cudaFree(resource.counter));
     }
+    if (job.graph) TRY(cudaGraphExecDestroy(job.graph));
     job = Job();
     return nullptr;
 }
@@ -56,7 +58,7 @@ const char* set_counters() {
 }
 
 // A kernel takes its constants if it has any, then each resource followed by its counter.
-const char* launch() {
+const char* launch(cudaStream_t stream = nullptr) {
     std::vector<void*> arguments;
     if (!job.constants.empty())
         arguments.push_back(job.constants.data());
@@ -66,7 +68,7 @@ const char* launch() {
         if (resource.surface) arguments.push_back(&resource.surface);
         if (resource.counter) arguments.push_back(&resource.counter);
     }
-    return describe(cudaLaunchKernel(job.kernel, job.grid, job.block, arguments.data(), 0, nullptr));
+    return describe(cudaLaunchKernel(job.kernel, job.grid, job.block, arguments.data(), 0, stream));
 }
 
 }  // namespace
@@ -143,6 +145,28 @@ const char* time_dispatch(float* milliseconds) {
     TRY(cudaEventElapsedTime(milliseconds, start, end));
     TRY(cudaEventDestroy(start));
     return describe(cudaEventDestroy(end));
+}
+
+const char* run_graph() {
+    TRY(cudaGraphLaunch(job.graph, nullptr));
+    return finish();
+}
+
+// Does nothing if the job has its graph. The first run uploads it.
+const char* record_graph(uint length) {
+    if (job.graph)
+        return nullptr;
+    cudaStream_t stream;
+    cudaGraph_t graph;
+    TRY(cudaStreamCreate(&stream));
+    TRY(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (uint i = 0; i < length; ++i)
+        TRY(launch(stream));
+    TRY(cudaStreamEndCapture(stream, &graph));
+    TRY(cudaGraphInstantiate(&job.graph, graph, 0));
+    TRY(cudaGraphDestroy(graph));
+    TRY(cudaStreamDestroy(stream));
+    return run_graph();
 }
 
 const char* read_resource(size_t index, uint* words, size_t length, uint* count) {

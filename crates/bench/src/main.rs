@@ -65,6 +65,13 @@ enum Measure {
         #[arg(long)]
         no_cuda: bool,
     },
+    /// Chains of short kernels on the gpu device, beside a recorded chain and a CUDA graph (needs nvcc)
+    #[cfg(feature = "gpu")]
+    Graph {
+        /// Leave out the CUDA ports
+        #[arg(long)]
+        no_cuda: bool,
+    },
     /// 10,000 small dependent dispatches on the gpu device
     #[cfg(feature = "gpu")]
     Chain,
@@ -102,6 +109,8 @@ fn main() -> Result<()> {
         Some(Measure::CheckerGrowth) => checker_growth::growth(&options),
         #[cfg(feature = "gpu")]
         Some(Measure::Gpu { no_cuda }) => gpu::kernels(&options, !no_cuda),
+        #[cfg(feature = "gpu")]
+        Some(Measure::Graph { no_cuda }) => gpu::graph(&options, !no_cuda),
         #[cfg(feature = "gpu")]
         Some(Measure::Chain) => gpu::chain(&options),
         #[cfg(feature = "gpu")]

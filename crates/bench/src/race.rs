@@ -16,9 +16,17 @@ pub struct Race {
     pub runs: usize,
     /// See [`Verifier::budget`].
     pub budget: u64,
-    pub by_gpu_clock: bool,
+    pub timing: Timing,
     /// Whether the fastest run counts instead of the median.
     pub fastest: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Timing {
+    HostClock,
+    GpuClock,
+    /// Each dispatch's share of a chain of this many.
+    Chain(u32),
 }
 
 impl Race {
@@ -40,7 +48,12 @@ impl Race {
         for _ in 0..self.runs {
             for entrant in &mut entrants {
                 let Ok((loaded, times)) = entrant else { continue };
-                match if self.by_gpu_clock { loaded.gpu_time() } else { loaded.wall_time() } {
+                let time = match self.timing {
+                    Timing::HostClock => loaded.wall_time(),
+                    Timing::GpuClock => loaded.gpu_time(),
+                    Timing::Chain(length) => loaded.chain_time(length).map(|time| time / length),
+                };
+                match time {
                     Ok(time) => times.push(time),
                     Err(error) => *entrant = Err(error),
                 }

@@ -115,6 +115,13 @@ impl Loaded for Ready<'_> {
         Ok(start.elapsed())
     }
 
+    fn chain_time(&mut self, length: u32) -> Result<Duration> {
+        call!(self.cuda, "record_graph", length => u32);
+        let start = Instant::now();
+        call!(self.cuda, "run_graph");
+        Ok(start.elapsed())
+    }
+
     fn gpu_time(&mut self) -> Result<Duration> {
         let mut milliseconds = 0f32;
         call!(self.cuda, "time_dispatch", &mut milliseconds => &mut f32);

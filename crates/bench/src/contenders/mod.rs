@@ -11,7 +11,7 @@ pub mod spirv;
 pub mod vulkan;
 
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
@@ -39,6 +39,15 @@ pub trait Loaded {
     /// One dispatch by the GPU's clock. Another goes just before, so that the GPU is still busy
     /// while the host queues the one that counts.
     fn gpu_time(&mut self) -> Result<Duration>;
+
+    /// Many dispatches, each of which waits for the one before, by the host's clock. A peer records
+    /// them beforehand.
+    fn chain_time(&mut self, length: u32) -> Result<Duration> {
+        let start = Instant::now();
+        (1..length).try_for_each(|_| self.dispatch())?;
+        self.wall_time()?;
+        Ok(start.elapsed())
+    }
 
     fn read(&mut self) -> Result<Vec<Output>>;
 }

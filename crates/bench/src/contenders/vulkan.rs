@@ -366,7 +366,7 @@ struct Ready<'v> {
 }
 
 impl Ready<'_> {
-    fn record(&self, timestamps: Option<&wgpu::QuerySet>) -> wgpu::CommandBuffer {
+    fn record(&self, repeats: u32, timestamps: Option<&wgpu::QuerySet>) -> wgpu::CommandBuffer {
         let mut encoder = self.vulkan.device.create_command_encoder(&Default::default());
         for Counter { now, start } in self.outputs.iter().filter_map(|(_, c)| c.as_ref()) {
             encoder.copy_buffer_to_buffer(start, 0, now, 0, None);
@@ -379,7 +379,7 @@ impl Ready<'_> {
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(&self.pipeline);
-        for &(ref bind_group, [x, y, z]) in &self.steps {
+        for &(ref bind_group, [x, y, z]) in (0..repeats).flat_map(|_| &self.steps) {
             pass.set_bind_group(0, bind_group, &[]);
             pass.dispatch_workgroups(x, y, z);
         }
@@ -390,12 +390,16 @@ impl Ready<'_> {
 
 impl Loaded for Ready<'_> {
     fn dispatch(&mut self) -> Result<()> {
-        self.vulkan.queue.submit([self.record(None)]);
+        self.vulkan.queue.submit([self.record(1, None)]);
         Ok(())
     }
 
     fn wall_time(&mut self) -> Result<Duration> {
-        let commands = self.record(None);
+        self.chain_time(1)
+    }
+
+    fn chain_time(&mut self, length: u32) -> Result<Duration> {
+        let commands = self.record(length, None);
         let start = Instant::now();
         self.vulkan.queue.submit([commands]);
         self.vulkan.wait()?;
@@ -408,7 +412,7 @@ impl Loaded for Ready<'_> {
             wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
         let queries = vulkan.device.create_query_set(&desc);
         let resolved = vulkan.buffer(&[0; 4], BufferUsages::QUERY_RESOLVE);
-        vulkan.queue.submit([self.record(None), self.record(Some(&queries))]);
+        vulkan.queue.submit([self.record(1, None), self.record(1, Some(&queries))]);
         vulkan.wait()?;
         let words = vulkan.download(resolved.size(), |encoder, staging| {
             encoder.resolve_query_set(&queries, 0..2, &resolved, 0);

@@ -9,7 +9,7 @@ use super::{Options, introduce, require_complete};
 use crate::contenders::Contender;
 use crate::contenders::bytecode::FromBytecode;
 use crate::contenders::ours::Ours;
-use crate::race::Race;
+use crate::race::{Race, Timing};
 use crate::workloads::Scale;
 
 pub fn kernels(options: &Options, folder: &Path, devices: &[DeviceKind]) -> Result<()> {
@@ -24,7 +24,8 @@ pub fn kernels(options: &Options, folder: &Path, devices: &[DeviceKind]) -> Resu
             _ if by_gpu_clock && !ours.device.info().is_software() => Scale::Gpu,
             _ => Scale::Cpu,
         };
-        let table = Race { by_gpu_clock, ..options.race(scale) }.run(&workloads, &contenders);
+        let timing = if by_gpu_clock { Timing::GpuClock } else { Timing::HostClock };
+        let table = Race { timing, ..options.race(scale) }.run(&workloads, &contenders);
         table.print(&[(1, 0)]);
         tables.push(table);
     }

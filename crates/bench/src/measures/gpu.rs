@@ -13,12 +13,28 @@ use crate::contenders::cuda::Cuda;
 use crate::contenders::ours::Ours;
 use crate::contenders::vulkan::Vulkan;
 use crate::contenders::{Contender, spirv};
-use crate::race::Race;
+use crate::race::{Race, Timing};
 use crate::table::figure;
 use crate::workloads::{self, CORE, Scale};
 
 pub fn kernels(options: &Options, with_cuda: bool) -> Result<()> {
-    let sets = options.sets(&["core"])?;
+    compare(options, &["core"], with_cuda, Scale::Gpu, Timing::GpuClock)
+}
+
+/// At this scale, each of these takes an H100 from 5 to 30 µs.
+pub fn graph(options: &Options, with_cuda: bool) -> Result<()> {
+    let short = ["matmul", "blur", "reduce", "scan", "histogram", "saxpy", "resample", "bitonic"];
+    compare(options, &short, with_cuda, Scale::Check, Timing::Chain(1000))
+}
+
+fn compare(
+    options: &Options,
+    default: &[&str],
+    with_cuda: bool,
+    scale: Scale,
+    timing: Timing,
+) -> Result<()> {
+    let sets = options.sets(default)?;
     let ours = Ours::open(DeviceKind::Gpu)?;
     let glslang = Vulkan::named(ours.device.info().name(), options.spirv.clone())?;
     let cuda = with_cuda.then(Cuda::build).transpose()?;
@@ -27,8 +43,9 @@ pub fn kernels(options: &Options, with_cuda: bool) -> Result<()> {
     introduce(&contenders);
 
     // The largest sizes are past lavapipe's limits.
-    let scale = if ours.device.info().is_software() { Scale::Cpu } else { Scale::Gpu };
-    let race = Race { by_gpu_clock: true, ..options.race(scale) };
+    let scale =
+        if scale == Scale::Gpu && ours.device.info().is_software() { Scale::Cpu } else { scale };
+    let race = Race { timing, ..options.race(scale) };
     let tables = sets.into_iter().map(|set| {
         let has_ports = CORE.iter().any(|core| core.name == set[0].name);
         let contenders = if has_ports { &contenders } else { &contenders[..2] };

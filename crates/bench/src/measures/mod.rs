@@ -21,7 +21,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::contenders::{Contender, output_of};
-use crate::race::Race;
+use crate::race::{Race, Timing};
 use crate::table::Table;
 use crate::workloads::{self, SETS, Scale, Workload};
 
@@ -61,7 +61,7 @@ impl Options {
             scale: self.scale.unwrap_or(scale),
             runs: self.runs.get(),
             budget,
-            by_gpu_clock: false,
+            timing: Timing::HostClock,
             fastest: self.fastest,
         }
     }
