@@ -86,7 +86,7 @@ impl machine::Opcode for Opcode {
     }
 
     fn is_hint(self) -> bool {
-        self == PRFM
+        self == PRFM || self == PRFM_STORE
     }
 }
 
@@ -150,7 +150,7 @@ opcodes! {
         STP_LOW = 0x6d00_0000  LDP_LOW = 0x6d40_0000
     }
     Form::Blend => { BIT = 0x6ea0_1c00  BIF = 0x6ee0_1c00  BSL = 0x6e60_1c00 }
-    Form::Move(3) => { PRFM = 0xc080_0000 }
+    Form::Move(3) => { PRFM = 0xc080_0000  PRFM_STORE = 0xc080_0010 }
     Form::Based => { LD1R = 0x4d40_c800 }
     Form::Address => { LEA = 0 }
     Form::Atomic => { W_LDADDAL = 0xb8e0_0000 }

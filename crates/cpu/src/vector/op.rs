@@ -80,7 +80,7 @@ pub(crate) enum Op {
     /// Orders all earlier accesses before all later ones, as other cores see them.
     Fence,
     /// `P ->`: hints that a cache line will be wanted. The address may be wild.
-    Prefetch { displacement: i32 },
+    Prefetch { displacement: i32, is_for_store: bool },
 }
 
 impl Op {

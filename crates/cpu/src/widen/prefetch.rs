@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Widener;
-use crate::lane::{IntOp, Kernel, Location, Memory, Op as LaneOp, Value};
+use crate::lane::{Access, Action, IntOp, Kernel, Memory, Op as LaneOp, Value};
 use crate::vector::{Op, Reg};
 
 const CACHE_LINE: i32 = 64;
@@ -55,7 +55,9 @@ impl Prefetcher {
 
 impl Widener<'_> {
     /// Fetches what a later group will access where this one accesses `pieces`.
-    pub(super) fn prefetch(&mut self, location: Location, pieces: &[(Reg, i32)]) {
+    pub(super) fn prefetch(&mut self, access: &Access, pieces: &[(Reg, i32)]) {
+        // A store that finds its line shared with another core holds up every spill behind it.
+        let (location, is_for_store) = (access.location, matches!(access.action, Action::Store(_)));
         let growth = self.prefetcher.growth[location.index.index()];
         let bytes = growth.saturating_mul(location.stride as i32);
         if !matches!(location.memory, Memory::Buffer { .. })
@@ -67,7 +69,7 @@ impl Widener<'_> {
         for &(pointer, displacement) in pieces {
             if self.prefetcher.fetched.insert((pointer, displacement.div_euclid(CACHE_LINE))) {
                 self.b.emit(
-                    Op::Prefetch { displacement: displacement + distance },
+                    Op::Prefetch { displacement: displacement + distance, is_for_store },
                     &[pointer],
                     &[],
                 );

@@ -130,7 +130,7 @@ impl Widener<'_> {
             };
             let pieces: Starts =
                 starts.iter().map(|&(pointer, at)| (pointer, at + item.offset as i32)).collect();
-            self.prefetch(location, &pieces);
+            self.prefetch(access, &pieces);
             if !is_store {
                 loaded.push(self.load_pieces(location.size, &pieces, self.b.unless_full(mask)));
                 continue;
@@ -165,8 +165,7 @@ impl Widener<'_> {
                 let record = &items[done..done + count];
                 let pieces =
                     |w: &Self, number| w.pieces(&starts, run, span, size, first.offset, number);
-                (0..run.step)
-                    .for_each(|number| self.prefetch(access.location, &pieces(self, number)));
+                (0..run.step).for_each(|number| self.prefetch(access, &pieces(self, number)));
                 let place = |number: u32, lane: u32| run.place(span, number, lane);
 
                 if matches!(access.action, Action::Store(_)) {

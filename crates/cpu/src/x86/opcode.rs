@@ -151,7 +151,7 @@ impl machine::Opcode for Opcode {
     }
 
     fn is_hint(self) -> bool {
-        self == PREFETCH
+        self == PREFETCH || self == PREFETCHW
     }
 }
 
@@ -226,6 +226,7 @@ opcodes! {
     AND_STORE = plain(0x21);
     XOR_STORE = plain(0x31);
     PREFETCH = legacy(Np, M0f, 0x18).digit(1);
+    PREFETCHW = legacy(Np, M0f, 0x0d).digit(1);
     ADD_IMMEDIATE = plain(0x81).digit(0).with(SHORT_FORM);
     OR_IMMEDIATE = ADD_IMMEDIATE.digit(1);
     AND_IMMEDIATE = ADD_IMMEDIATE.digit(4);

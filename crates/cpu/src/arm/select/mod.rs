@@ -189,8 +189,9 @@ impl Selector<'_> {
                 let places = self.places(self.address(x[0], displacement), x[1], scale, mask);
                 self.scatter(places, size, &x[2..][..items.into()]);
             }
-            Op::Prefetch { displacement } => {
-                self.code.effect(Inst::unary(PRFM, self.address(x[0], displacement)));
+            Op::Prefetch { displacement, is_for_store } => {
+                let opcode = if is_for_store { PRFM_STORE } else { PRFM };
+                self.code.effect(Inst::unary(opcode, self.address(x[0], displacement)));
             }
             _ => self.code.effect(Inst::new(DMB_ISH)),
         }

@@ -51,7 +51,8 @@ fn every_opcode_decodes_to_its_name_and_address() {
         let mut forms = 0;
         for (rm, length) in addresses.into_iter().flat_map(|rm| [16, 32, 64].map(|it| (rm, it))) {
             // The register forms of these opcodes are other instructions.
-            if matches!(rm, Rm::Register(_)) && matches!(opcode, VMOVHPS | VMOVHPS_STORE | PREFETCH)
+            if matches!(rm, Rm::Register(_))
+                && matches!(opcode, VMOVHPS | VMOVHPS_STORE | PREFETCH | PREFETCHW)
             {
                 continue;
             }

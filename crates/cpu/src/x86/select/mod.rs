@@ -195,9 +195,11 @@ impl Selector<'_> {
                 let prior = self.atomic(atomic, address, self.value(operands[1]), None);
                 return self.bind(results, prior.as_slice());
             }
-            Op::Prefetch { displacement } => {
+            Op::Prefetch { displacement, is_for_store } => {
                 let address = self.address(operands[0], displacement);
-                return self.code.effect(Inst::unary(PREFETCH, address));
+                // Haswell lacks it, but takes it for a `nop`.
+                let opcode = if is_for_store && !self.sse { PREFETCHW } else { PREFETCH };
+                return self.code.effect(Inst::unary(opcode, address));
             }
             Op::WrapAngle => unreachable!("angles have been expanded"),
             Op::Fence => {
