@@ -34,6 +34,8 @@ const RING_ALIGNMENT: usize = 256;
 /// weighs 1. Anything outside a pass weighs more, because drivers slow down for good once an
 /// encoder has held thousands of passes.
 const BATCH_WEIGHT: u32 = 512;
+/// The same while the GPU is idle. It doubles with each batch.
+const FIRST_BATCH_WEIGHT: u32 = 48;
 const TRANSFER_WEIGHT: u32 = 8;
 
 /// Recording waits for the GPU past these, so that memory stays bounded.
@@ -51,6 +53,8 @@ pub(crate) struct Recorder {
     /// The number of the open batch.
     batch: u64,
     weight: u32,
+    /// The weight at which it is submitted.
+    due_weight: u32,
     constants: Vec<u8>,
     ring: Buffer,
     staging: Arc<StagingPool>,
@@ -83,6 +87,7 @@ impl Recorder {
             encoder: None,
             batch: 1,
             weight: 0,
+            due_weight: FIRST_BATCH_WEIGHT,
             constants: Vec::new(),
             ring: GpuBuffer::create(&context, RING_BYTES as u64)?,
             staging: Arc::default(),
@@ -178,10 +183,11 @@ impl Recorder {
         // A timeout is for one dispatch, so each is waited for by itself.
         let is_timed = self.pass.is_some() && self.timeout().is_some();
         let upload_bytes = self.uploads.iter().map(Staging::size).sum::<u64>();
-        if self.weight < BATCH_WEIGHT && upload_bytes < PIECE && !is_timed {
+        if self.weight < self.due_weight && upload_bytes < PIECE && !is_timed {
             return Ok(());
         }
         self.flush()?;
+        self.due_weight = BATCH_WEIGHT.min(2 * self.due_weight);
         self.throttle()
     }
 
@@ -261,6 +267,9 @@ impl Recorder {
     /// Notes that a batch has finished.
     pub fn retire(&mut self, batch: u64) -> Result<()> {
         self.in_flight.retain(|submission| submission.batch > batch);
+        if self.in_flight.is_empty() {
+            self.due_weight = FIRST_BATCH_WEIGHT;
+        }
         self.check_seals(batch)?;
         self.collect_alarms(batch)
     }
