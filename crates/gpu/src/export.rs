@@ -6,7 +6,7 @@
 use groupshared_backend::{AddressMode, Comparison, Features, Result, SamplerDesc};
 use groupshared_ir::{ResourceKind, ValidModule};
 use groupshared_passes::Usage;
-use groupshared_prelude::{Key, Treatment};
+use groupshared_prelude::{Emulation, Key, Treatment};
 use naga::back::wgsl;
 
 use crate::format;
@@ -117,16 +117,16 @@ fn variant(module: &ValidModule, usage: &Usage, target: &Target) -> Variant {
                 let mut samplers = usage.samplings.iter().filter(|pair| pair.0 == handle);
                 let treatment =
                     match samplers.any(|pair| usage.resources[pair.1.index()].sampled_unusually) {
-                        true => Treatment::NativeTexture { format },
+                        true => Treatment::NativeTexture { format, one_mip: false },
                         false => Treatment::Native,
                     };
                 (image_route(resource, format, false), treatment)
             }
             ResourceKind::Sampler { comparison } if used.sampled_unusually => {
-                (Route::Sampler, Treatment::emulated_sampler(&default_sampler(comparison)))
+                (Route::Sampler, Treatment::sampler(&default_sampler(comparison), Emulation::Full))
             }
             ResourceKind::Sampler { comparison } => {
-                (Route::Sampler, Treatment::native_sampler(&default_sampler(comparison)))
+                (Route::Sampler, Treatment::sampler(&default_sampler(comparison), Emulation::None))
             }
         }
     });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use groupshared_backend::{Binding, BufferView, TextureKind, TextureView};
 use groupshared_ir::{Dimension, Encoding, Format, Module, Resource, ResourceKind, TexelLayout};
 use groupshared_passes::{ResourceUse, Usage};
-use groupshared_prelude::{Key, Treatment};
+use groupshared_prelude::{Emulation, Key, Treatment};
 use smallvec::{SmallVec, smallvec};
 use wgpu::{StorageTextureAccess, TextureFormatFeatureFlags as Flags, TextureUsages};
 
@@ -88,8 +88,8 @@ struct Choice {
     twin: bool,
     /// Of a texture, that some view of it is writable.
     written: bool,
-    /// Of a sampler, that the shader filters for it. Of a texture, that it meets such a sampler.
-    emulated: bool,
+    /// Of a sampler, what the shader does for it. Of a texture, the most for a sampler that it meets.
+    emulation: Emulation,
 }
 
 type Views<'a> = [(usize, &'a TextureView<'a>)];
@@ -122,7 +122,7 @@ impl<'a> Planner<'a> {
             });
             let written = same.iter().any(|&(index, _)| self.resources[index].is_writable());
             for &(index, _) in same {
-                self.choices[index] = Choice { twin, written, emulated: false };
+                self.choices[index] = Choice { twin, written, emulation: Emulation::None };
             }
         }
     }
@@ -131,8 +131,10 @@ impl<'a> Planner<'a> {
         let Self { context, usage, bindings, ref mut choices, .. } = *self;
         for (index, binding) in bindings.iter().enumerate() {
             if let Binding::Sampler(desc) = binding {
-                choices[index].emulated = usage.resources[index].sampled_unusually
-                    || !HardwareSampler::new(desc, false, context.features).1;
+                let is_unusual = usage.resources[index].sampled_unusually;
+                let least = if is_unusual { Emulation::Partial } else { Emulation::None };
+                choices[index].emulation =
+                    least.max(HardwareSampler::new(desc, false, context.features).1);
             }
         }
         for &(texture, sampler) in &usage.samplings {
@@ -140,10 +142,13 @@ impl<'a> Planner<'a> {
             let features = context.format_features(view.format);
             let (twin, sampler) = (choices[texture.index()].twin, &mut choices[sampler.index()]);
             sampler.twin |= twin;
-            sampler.emulated |= features.is_some_and(|it| !it.flags.contains(Flags::FILTERABLE));
+            if features.is_some_and(|it| !it.flags.contains(Flags::FILTERABLE)) {
+                sampler.emulation = Emulation::Full;
+            }
         }
         for &(texture, sampler) in &usage.samplings {
-            choices[texture.index()].emulated |= choices[sampler.index()].emulated;
+            let [texture, sampler] = [texture.index(), sampler.index()];
+            choices[texture].emulation = choices[texture].emulation.max(choices[sampler].emulation);
         }
     }
 
@@ -156,14 +161,13 @@ impl<'a> Planner<'a> {
             Binding::Constants(_) => (Route::Uniform, Treatment::Native),
             Binding::Buffer(view) => self.buffer(index, view),
             Binding::Texture(view) => self.texture(index, view),
-            Binding::Sampler(desc) if self.choices[index].emulated => {
-                (Route::Sampler, Treatment::emulated_sampler(desc))
-            }
-            Binding::Sampler(desc) if self.choices[index].twin => {
-                (Route::Sampler, Treatment::native_sampler(desc))
-            }
-            // Its state is then no part of the code.
-            Binding::Sampler(_) => (Route::Sampler, Treatment::Native),
+            Binding::Sampler(desc) => match self.choices[index] {
+                // Its state is then no part of the code.
+                Choice { twin: false, emulation: Emulation::None, .. } => {
+                    (Route::Sampler, Treatment::Native)
+                }
+                Choice { emulation, .. } => (Route::Sampler, Treatment::sampler(desc, emulation)),
+            },
         }
     }
 
@@ -203,14 +207,14 @@ impl<'a> Planner<'a> {
     }
 
     fn texture(&self, index: usize, view: &TextureView<'_>) -> (Route, Treatment) {
-        let Choice { twin, written, emulated } = self.choices[index];
+        let Choice { twin, written, emulation } = self.choices[index];
         if twin {
             // wgpu lets a dispatch bind one buffer for reading or for writing, but not for both.
             return twin_plan(view.format, view.mips == 1, Fit::Exact, written);
         }
-        let treatment = match emulated {
-            true => Treatment::NativeTexture { format: view.format },
-            false => Treatment::Native,
+        let treatment = match emulation {
+            Emulation::None => Treatment::Native,
+            _ => Treatment::NativeTexture { format: view.format, one_mip: view.mips == 1 },
         };
         let robust = self.context.target.robust_textures;
         (image_route(&self.resources[index], view.format, robust), treatment)

@@ -1,6 +1,7 @@
 //! Sampler state that hardware can take.
 
 use groupshared_backend::{AddressMode, Filter, SamplerDesc};
+use groupshared_prelude::Emulation;
 use wgpu::SamplerBorderColor as Border;
 
 /// The levels of detail that can matter.
@@ -18,9 +19,9 @@ pub(crate) struct HardwareSampler {
 }
 
 impl HardwareSampler {
-    /// The nearest that the hardware has, and whether it is the same. A cube is sampled with it
+    /// The nearest that the hardware has, and how much the shader must add. A cube is sampled with it
     /// either way, since it has no edges to address and the shader can add a bias.
-    pub fn new(desc: &SamplerDesc, gradients: bool, features: wgpu::Features) -> (Self, bool) {
+    pub fn new(desc: &SamplerDesc, gradients: bool, features: wgpu::Features) -> (Self, Emulation) {
         let border = match desc.border {
             _ if !features.contains(wgpu::Features::ADDRESS_MODE_CLAMP_TO_BORDER) => None,
             [0.0, 0.0, 0.0, 0.0] => Some(Border::TransparentBlack),
@@ -37,10 +38,14 @@ impl HardwareSampler {
         });
         let [least, greatest] = [desc.min_lod, desc.max_lod]
             .map(|lod| if lod > 0.0 { lod.min(GREATEST_LOD) } else { 0.0 });
-        let is_exact = !address.contains(&None)
-            && desc.compare.is_none()
-            && desc.lod_bias == 0.0
-            && least <= greatest;
+        let lacks_border = border.is_none() && desc.address.contains(&AddressMode::Border);
+        let emulation = if lacks_border || least > greatest {
+            Emulation::Full
+        } else if address.contains(&None) || desc.compare.is_some() || desc.lod_bias != 0.0 {
+            Emulation::Partial
+        } else {
+            Emulation::None
+        };
         let sampler = Self {
             linear: [desc.min_filter, desc.mag_filter, desc.mip_filter]
                 .map(|filter| filter == Filter::Linear || desc.max_anisotropy > 1),
@@ -50,7 +55,7 @@ impl HardwareSampler {
             anisotropy: if gradients { desc.max_anisotropy } else { 1 },
             lod: [least, greatest.max(least)].map(f32::to_bits),
         };
-        (sampler, is_exact)
+        (sampler, emulation)
     }
 
     pub fn descriptor(&self) -> wgpu::SamplerDescriptor<'static> {

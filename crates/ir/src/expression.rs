@@ -327,6 +327,11 @@ pub struct Sample<R = Value> {
     pub compare: Option<Value>,
 }
 
+impl Sample {
+    /// The offsets that an instruction can hold.
+    pub const IMMEDIATE_OFFSETS: std::ops::Range<i32> = -8..8;
+}
+
 impl<R: Copy> Sample<R> {
     /// The same read of what `resolve` makes of the texture and the sampler.
     pub fn resolved<S>(&self, mut resolve: impl FnMut(R) -> S) -> Sample<S> {
@@ -335,10 +340,10 @@ impl<R: Copy> Sample<R> {
         Sample { texture, sampler, coordinate, mode, offset, compare }
     }
 
-    /// The offset, if it is a constant from -8 to 7, which an instruction can hold.
+    /// The offset, if it is a constant that an instruction can hold.
     pub fn immediate_offset(&self, function: &Function) -> Option<[Bits; 4]> {
         let bits = function.values[self.offset?].expression.constant()?;
-        bits.iter().all(|&axis| (-8..8).contains(&(axis as i32))).then_some(bits)
+        bits.iter().all(|&axis| Sample::IMMEDIATE_OFFSETS.contains(&(axis as i32))).then_some(bits)
     }
 }
 

@@ -99,7 +99,35 @@ uint4 GatherChannel(float4 at, uint channel, int3 offset, float reference)
     return PickFromQuad(GatherFlat(read, at, offset), channel);
 }
 
-// A native cube has no use for address modes, so only the bias is added to hardware's sampling.
+// The rest makes up for what a device's own sampler lacks.
+
+Texture2DArray<float4> NativeArray;
+SamplerState NativeSampler;
+
+// The gather is at the very corner between four texels. Anywhere else, the device could round to
+// other texels than the weights are for.
+uint4 CompareByGathering(float4 at, int3 offset, float reference)
+{
+    const Read read = BeginRead(0u, reference);
+    const float2 size = float2(read.size.xy);
+    const float2 x = mad(at.xy, size, -0.5);
+    const float2 first = floor(x) + float2(offset.xy);
+    const uint4 depths = asuint(NativeArray.GatherRed(NativeSampler, float3((first + 1.0) * (1.0 / size), at.w)));
+    const bool2 across = ADDRESS.x == BORDER && (first.x < float2(0.0, -1.0) || first.x >= size.x - float2(0.0, 1.0));
+    const bool2 down = ADDRESS.y == BORDER && (first.y < float2(0.0, -1.0) || first.y >= size.y - float2(0.0, 1.0));
+    const Quad quad = {
+        Tap(read, depths.w, across.x || down.x), Tap(read, depths.z, across.y || down.x),
+        Tap(read, depths.x, across.x || down.y), Tap(read, depths.y, across.y || down.y),
+        saturate(x - floor(x))
+    };
+    return asuint(BlendQuad(quad));
+}
+
+float4 MirrorOnce(float4 at)
+{
+    return float4(ADDRESS == MIRROR_ONCE ? abs(at.xyz) : at.xyz, at.w);
+}
+
 float BiasLevel(float level)
 {
     return level + LodBias;

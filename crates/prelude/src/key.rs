@@ -37,10 +37,23 @@ pub enum Treatment {
     /// start of its [`TextureLayout`](groupshared_backend::TextureLayout).
     Linear { format: Format, one_mip: bool },
     /// A texture of the device's own that an emulated sampler may read. That becomes texel loads,
-    /// except from a cube, which the device still samples, with a sampler that has no bias.
-    NativeTexture { format: Format },
-    /// Unless `emulated`, the device keeps sampling its own textures with this sampler.
-    Sampler { state: SamplerState, emulated: bool },
+    /// unless the device's sampler is of help.
+    NativeTexture { format: Format, one_mip: bool },
+    /// Linear memory is always sampled by the shader. `emulation` is for the device's own textures.
+    Sampler { state: SamplerState, emulation: Emulation },
+}
+
+/// From the least to the most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Emulation {
+    /// The device does all that the shader asks of the sampler.
+    #[default]
+    None,
+    /// The device's sampler has no bias and no comparison, and clamps instead of mirroring once.
+    /// Reads use it where the shader can make up for that.
+    Partial,
+    /// The device's sampler is used only for cubes.
+    Full,
 }
 
 impl Treatment {
@@ -55,16 +68,12 @@ impl Treatment {
             HostBinding::Texture(view) => {
                 Self::Linear { format: view.format, one_mip: view.mips == 1 }
             }
-            HostBinding::Sampler(desc) => Self::emulated_sampler(desc),
+            HostBinding::Sampler(desc) => Self::sampler(desc, Emulation::Full),
         }
     }
 
-    pub fn native_sampler(desc: &SamplerDesc) -> Self {
-        Self::Sampler { state: SamplerState::of(desc), emulated: false }
-    }
-
-    pub fn emulated_sampler(desc: &SamplerDesc) -> Self {
-        Self::Sampler { state: SamplerState::of(desc), emulated: true }
+    pub fn sampler(desc: &SamplerDesc, emulation: Emulation) -> Self {
+        Self::Sampler { state: SamplerState::of(desc), emulation }
     }
 }
 

@@ -24,7 +24,7 @@ use groupshared_backend::{Error, Result};
 use groupshared_ir::{Handle, Resource, ValidModule};
 use groupshared_passes::split_choices;
 
-pub use key::{Key, SamplerState, Treatment, raw_format};
+pub use key::{Emulation, Key, SamplerState, Treatment, raw_format};
 
 /// The module without the operations that `key` asks to have emulated.
 ///

@@ -1,7 +1,7 @@
 //! Points a fresh copy of a routine at the resources of its site.
 //!
-//! Before, its bindings are those that the HLSL source declares. Afterwards `Memory` and `Native`
-//! are the site's texture, and each `cbuffer` is the texture's or the sampler's share of the
+//! Before, its bindings are those that the HLSL source declares. Afterwards `Memory`, `Native`
+//! and `NativeArray` are the site's texture, `NativeSampler` is its sampler, and each `cbuffer` is the texture's or the sampler's share of the
 //! module's parameters.
 
 use groupshared_ir::{
@@ -24,7 +24,7 @@ pub(crate) fn relocate(
         return;
     }
     ir::rewrite(code, copy, |code, mut kind| {
-        kind.for_each_resource_mut(|resource| *resource = texture(code, site));
+        kind.for_each_resource_mut(|resource| *resource = resource_at(code, site.origin));
         if let StatementKind::Let(value) = kind {
             let mut is_access = false;
             code.expression_of(value).for_each_resource(|_| is_access = true);
@@ -54,15 +54,22 @@ fn access(
         Expression::TexelLoad { coordinate, level: Some(level), .. } => {
             native_load(code, site, coordinate, level)
         }
+        Expression::Sample(read) => {
+            let [texture, sampler] =
+                [site.origin, site.sampling().origin].map(|it| resource_at(code, it));
+            let coordinate =
+                code.swizzle(read.coordinate, &[0, 1, 2][..site.dimension.coordinates().into()]);
+            Expression::Sample(Box::new(ir::Sample { texture, sampler, coordinate, ..*read }))
+        }
         _ => {
-            expression.for_each_resource_mut(|resource| *resource = texture(code, site));
+            expression.for_each_resource_mut(|resource| *resource = resource_at(code, site.origin));
             expression
         }
     }
 }
 
-fn texture(code: &mut Builder, site: Site) -> Value {
-    match site.origin {
+fn resource_at(code: &mut Builder, origin: Origin) -> Value {
+    match origin {
         Origin::Binding { resource, .. } => code.binding(resource),
         Origin::Element { array, index, .. } => {
             let index = code.load(index.into());
@@ -96,8 +103,11 @@ fn parameter(
 fn native_load(code: &mut Builder, site: Site, position: Value, level: Value) -> Expression {
     let pattern = if site.dimension.axes() == 1 { [0, 2, 0] } else { [0, 1, 2] };
     let coordinate = code.swizzle(position, &pattern[..site.dimension.coordinates().into()]);
-    let load =
-        Expression::TexelLoad { resource: texture(code, site), coordinate, level: Some(level) };
+    let load = Expression::TexelLoad {
+        resource: resource_at(code, site.origin),
+        coordinate,
+        level: Some(level),
+    };
     match TexelLayout::of(site.format).scalar() {
         Scalar::U32 => load,
         scalar => Expression::Bitcast(code.emit(Type::new(scalar, 4), load)),

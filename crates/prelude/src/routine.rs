@@ -16,5 +16,6 @@ macro_rules! routines {
 routines! {
     Exp2 Log2 Pow Sinh Cosh Tanh Asin Acos Atan
     LoadTexel StoreTexel AtomicIndex SizeOf Join Split
-    SampleAtLevel SampleWithGradients GatherChannel BiasLevel BiasGradient
+    SampleAtLevel SampleWithGradients GatherChannel
+    CompareByGathering BiasLevel BiasGradient MirrorOnce
 }

@@ -2,7 +2,8 @@
 
 use groupshared_backend::{AddressMode, Comparison};
 use groupshared_ir::{
-    Bits, Dimension, Encoding, Format, Handle, Resource, ResourceArray, TexelLayout, Variable,
+    Bits, Dimension, Encoding, Format, Handle, Resource, ResourceArray, Scalar, TexelLayout,
+    Variable,
 };
 
 use crate::SamplerState;
@@ -46,7 +47,7 @@ impl Site {
     /// The value of the static with this name.
     pub fn constant(&self, name: &str) -> [Bits; 4] {
         let layout = TexelLayout::of(self.format);
-        let cube = matches!(self.dimension, Dimension::Cube | Dimension::CubeArray);
+        let cube = self.is_cube();
         let flag = match name {
             "FIRST_BIT" => return layout.channels.map(|channel| channel.first_bit.into()),
             "BITS" => return layout.channels.map(|channel| channel.bits.into()),
@@ -74,7 +75,20 @@ impl Site {
         if name == "SamplerParameters" { self.sampling().origin } else { self.origin }
     }
 
-    fn sampling(&self) -> Sampling {
+    pub fn is_cube(&self) -> bool {
+        matches!(self.dimension, Dimension::Cube | Dimension::CubeArray)
+    }
+
+    pub fn has_floats(&self) -> bool {
+        TexelLayout::of(self.format).scalar() == Scalar::F32
+    }
+
+    pub fn mirrors_once(&self) -> bool {
+        let address = &self.sampling().state.address[..self.dimension.axes().into()];
+        !self.is_cube() && address.contains(&AddressMode::MirrorOnce)
+    }
+
+    pub fn sampling(&self) -> Sampling {
         self.sampling.expect("only sampling routines read sampler state")
     }
 }

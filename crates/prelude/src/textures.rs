@@ -8,7 +8,7 @@ use groupshared_ir::{
 use crate::link::{Linker, link};
 use crate::routine::Routine;
 use crate::site::{Origin, Sampling, Site};
-use crate::{Key, Treatment, parameters};
+use crate::{Emulation, Key, Treatment, parameters};
 
 pub(crate) fn needed(key: &Key) -> bool {
     use Treatment::*;
@@ -42,6 +42,9 @@ pub(crate) fn expand(module: &mut Module, key: &Key) {
             let texel = Texel { declared: Type::new(Scalar::U32, 4), normalized: None };
             resource.kind = ResourceKind::Texels { dimension: Dimension::Buffer, texel };
         }
+        if let Treatment::Sampler { emulation: Emulation::Partial, .. } = treatment {
+            resource.kind = ResourceKind::Sampler { comparison: false };
+        }
     }
     if parameter_size > 0 {
         module.resources.push(parameters::resource(parameter_size));
@@ -54,7 +57,7 @@ enum Plan {
     Keep,
     Null,
     Texels(Site),
-    Sampler { sampling: Sampling, emulated: bool },
+    Sampler { sampling: Sampling, emulation: Emulation },
 }
 
 impl Plan {
@@ -70,10 +73,10 @@ impl Plan {
             Treatment::Native => Self::Keep,
             Treatment::Null => Self::Null,
             Treatment::Linear { format, one_mip } => texels(format, one_mip, false),
-            Treatment::NativeTexture { format } => texels(format, false, true),
-            Treatment::Sampler { state, emulated } => {
+            Treatment::NativeTexture { format, one_mip } => texels(format, one_mip, true),
+            Treatment::Sampler { state, emulation } => {
                 let sampling = Sampling { state, origin, has_offset: false, compares: false };
-                Self::Sampler { sampling, emulated }
+                Self::Sampler { sampling, emulation }
             }
         }
     }
@@ -163,21 +166,62 @@ impl Plans {
     }
 
     fn replace_sample(&self, linker: &mut Linker, value: Value, site: Site, read: Sample) {
-        let sampling = match self.prepare(linker.code(), read.sampler) {
-            Plan::Sampler { sampling, emulated } if emulated || !site.native => sampling,
+        let (sampling, emulation) = match self.prepare(linker.code(), read.sampler) {
+            Plan::Sampler { sampling, emulation }
+                if emulation != Emulation::None || !site.native =>
+            {
+                (sampling, emulation)
+            }
             _ if site.native => return,
             _ => unreachable!("the key lacks the state of a sampler that reads linear memory"),
         };
         let (has_offset, compares) = (read.offset.is_some(), read.compare.is_some());
         let site = Site { sampling: Some(Sampling { has_offset, compares, ..sampling }), ..site };
-        if site.native && matches!(site.dimension, Dimension::Cube | Dimension::CubeArray) {
-            let mode = biased(linker, site, read.mode);
-            linker.redefine(value, Expression::Sample(Box::new(Sample { mode, ..read })));
+        let is_helped = site.native && emulation == Emulation::Partial;
+        if site.native && site.is_cube() || is_helped && can_adjust(linker.code(), site, &read) {
+            let adjusted = adjusted(linker, site, read);
+            linker.redefine(value, Expression::Sample(Box::new(adjusted)));
         } else {
-            let texel = sample(linker, site, &read);
+            let texel =
+                sample(linker, site, &read, is_helped && can_compare_by_gathering(site, &read));
             redefine_as_texel(linker, value, texel);
         }
     }
+}
+
+/// Whether the device's sampler gives the right result once the shader has added the bias and
+/// mirrored the coordinate.
+fn can_adjust(code: &Builder, site: Site, read: &Sample) -> bool {
+    let is_gather = matches!(read.mode, SampleMode::Gather { .. });
+    let fits = |offset| {
+        let axes = code.expression_of(offset).constant();
+        axes.is_some_and(|axes| {
+            axes.iter().all(|&axis| Sample::IMMEDIATE_OFFSETS.contains(&(axis as i32)))
+        })
+    };
+    // Mirroring would turn an offset round, and the order of gathered texels.
+    let is_symmetric = !site.mirrors_once() || read.offset.is_none() && !is_gather;
+    // Scaled gradients would spread its samples further.
+    let is_anisotropic =
+        site.sampling().state.anisotropic && matches!(read.mode, SampleMode::Gradient { .. });
+    site.has_floats()
+        && read.compare.is_none()
+        && read.offset.is_none_or(fits)
+        && is_symmetric
+        && !is_anisotropic
+}
+
+/// Whether one gather fetches all that a comparison needs.
+fn can_compare_by_gathering(site: Site, read: &Sample) -> bool {
+    let state = site.sampling().state;
+    read.compare.is_some()
+        && matches!(read.mode, SampleMode::Level(_))
+        && matches!(site.dimension, Dimension::D2 | Dimension::D2Array)
+        && site.one_mip
+        && site.has_floats()
+        && state.min_linear
+        && state.mag_linear
+        && !site.mirrors_once()
 }
 
 fn store(linker: &mut Linker, site: Site, coordinate: Value, value: Value) {
@@ -191,7 +235,7 @@ fn store(linker: &mut Linker, site: Site, coordinate: Value, value: Value) {
     linker.call(Routine::StoreTexel, Some(site), &[at, texel]);
 }
 
-fn sample(linker: &mut Linker, site: Site, read: &Sample) -> Value {
+fn sample(linker: &mut Linker, site: Site, read: &Sample, by_gathering: bool) -> Value {
     let axes = site.dimension.axes();
     let at = spread(linker, read.coordinate, axes, 4);
     let offset = or_zero(linker, read.offset, Scalar::I32);
@@ -199,6 +243,9 @@ fn sample(linker: &mut Linker, site: Site, read: &Sample) -> Value {
     let reference = or_zero(linker, read.compare, Scalar::F32);
     let site = Some(site);
     match read.mode {
+        _ if by_gathering => {
+            linker.evaluate(Routine::CompareByGathering, site, &[at, offset, reference])
+        }
         SampleMode::Level(level) => {
             linker.evaluate(Routine::SampleAtLevel, site, &[at, level, offset, reference])
         }
@@ -213,16 +260,28 @@ fn sample(linker: &mut Linker, site: Site, read: &Sample) -> Value {
     }
 }
 
-fn biased(linker: &mut Linker, site: Site, mode: SampleMode) -> SampleMode {
-    let mut bias = |routine, value| linker.evaluate(routine, Some(site), &[value]);
-    match mode {
-        SampleMode::Level(level) => SampleMode::Level(bias(Routine::BiasLevel, level)),
-        SampleMode::Gradient { x, y } => SampleMode::Gradient {
-            x: bias(Routine::BiasGradient, x),
-            y: bias(Routine::BiasGradient, y),
-        },
-        SampleMode::Gather { .. } => mode,
-    }
+fn adjusted(linker: &mut Linker, site: Site, read: Sample) -> Sample {
+    let mut apply = |routine, value, axes, width| {
+        let components = linker.code().type_of(value).components;
+        let wide = spread(linker, value, axes, width);
+        let result = linker.evaluate(routine, Some(site), &[wide]);
+        let places = (0..components).map(|index| if index < axes { index } else { width - 1 });
+        linker.code().swizzle(result, &places.collect::<Vec<_>>())
+    };
+    let axes = site.dimension.axes();
+    let mode = match read.mode {
+        SampleMode::Level(level) => SampleMode::Level(apply(Routine::BiasLevel, level, 1, 1)),
+        SampleMode::Gradient { x, y } => {
+            let [x, y] = [x, y].map(|step| apply(Routine::BiasGradient, step, axes, 3));
+            SampleMode::Gradient { x, y }
+        }
+        SampleMode::Gather { .. } => read.mode,
+    };
+    let coordinate = match site.mirrors_once() {
+        true => apply(Routine::MirrorOnce, read.coordinate, axes, 4),
+        false => read.coordinate,
+    };
+    Sample { mode, coordinate, ..read }
 }
 
 /// Defines `value` by the `uint4` in which the prelude returns the bits of every texel.

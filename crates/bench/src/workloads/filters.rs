@@ -159,7 +159,7 @@ pub fn antialias(scale: Scale) -> Job {
         samplers: vec![Linear(Clamp)],
         output: Format::Rgba8Unorm,
         tolerance: 0.03,
-        outliers: 0.002,
+        outliers: 0.01,
     })(Box::new(move |texel| {
         let tap = |step| picture.bilinear(Clamp, 0, texel.uv() + step / screen.size()).first::<3>();
         let corners = neighbourhood().filter(|step| step.dot(*step) == 2.0);

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use groupshared_backend::{
-    Backend, Binding, Buffer, BufferView, Command, Groups, HostBinding, HostBuffer, HostTexture,
-    KernelOptions, SamplerDesc, Texture, TextureDesc, TextureLayout, TextureView,
+    AddressMode, Backend, Binding, Buffer, BufferView, Command, Groups, HostBinding, HostBuffer,
+    HostTexture, KernelOptions, SamplerDesc, Texture, TextureDesc, TextureLayout, TextureView,
 };
 use groupshared_ir::{Encoding, Format, Scalar, TexelLayout, ValidModule};
-use groupshared_prelude::{Key, Treatment, expand, raw_format};
+use groupshared_prelude::{Emulation, Key, Treatment, expand, raw_format};
 
 /// What is bound to a resource, with its contents.
 #[derive(Clone)]
@@ -42,6 +42,8 @@ impl Input {
 pub enum Emulate {
     Nothing,
     Samplers,
+    /// Biases, comparisons and mirroring once.
+    WhatSamplersLack,
     /// With no room after a texture's last texel, as on a GPU.
     Unpadded,
     Everything,
@@ -61,8 +63,12 @@ pub fn run(
     for treatment in &mut key.resources {
         *treatment = match (emulate, *treatment) {
             (Emulate::Nothing, _) => Treatment::Native,
-            (Emulate::Samplers, Treatment::Linear { format, .. }) => {
-                Treatment::NativeTexture { format }
+            (
+                Emulate::Samplers | Emulate::WhatSamplersLack,
+                Treatment::Linear { format, one_mip },
+            ) => Treatment::NativeTexture { format, one_mip },
+            (Emulate::WhatSamplersLack, Treatment::Sampler { state, .. }) => {
+                Treatment::Sampler { state, emulation: Emulation::Partial }
             }
             (_, treatment) => treatment,
         };
@@ -70,6 +76,11 @@ pub fn run(
     key.transcendentals = emulate == Emulate::Everything;
     key.padded = emulate == Emulate::Everything;
 
+    let output = module.resources.iter().position(|(_, r)| r.name == "Out").unwrap();
+    let (Input::Buffer(bytes, _) | Input::Texture(bytes, _)) = &inputs[output] else {
+        panic!("no output")
+    };
+    let unpadded = bytes.len();
     for (input, treatment) in inputs.iter_mut().zip(&key.resources) {
         if let (Input::Texture(bytes, view), true) = (&mut *input, key.padded) {
             let texels = view.layout.mip(0).row_pitch + 1;
@@ -82,8 +93,13 @@ pub fn run(
         }
     }
     for input in &mut inputs {
-        if let (Input::Sampler(desc), Emulate::Samplers) = (input, emulate) {
+        if let (Input::Sampler(desc), Emulate::Samplers | Emulate::WhatSamplersLack) =
+            (input, emulate)
+        {
             desc.lod_bias = 0.0;
+            let clamped =
+                |mode| if mode == AddressMode::MirrorOnce { AddressMode::Clamp } else { mode };
+            desc.address = desc.address.map(clamped);
         }
     }
     let mut parameters = vec![0; key.parameter_size(module)];
@@ -91,7 +107,9 @@ pub fn run(
     if !parameters.is_empty() {
         inputs.push(Input::Buffer(parameters, None));
     }
-    dispatch(expand(module, &key).unwrap(), &inputs, threads)
+    let mut bytes = dispatch(expand(module, &key).unwrap(), &inputs, threads);
+    assert!(bytes.split_off(unpadded).iter().all(|&byte| byte == 0xff), "the padding was written");
+    bytes
 }
 
 fn dispatch(module: ValidModule, inputs: &[Input], threads: usize) -> Vec<u8> {

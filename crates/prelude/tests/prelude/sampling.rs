@@ -96,7 +96,9 @@ fn compare(
     // A filter decodes sRGB within 0.06 of a code.
     let tolerance = if format.encoding() == Encoding::Srgb { 5e-4 } else { 1e-4 };
     let expected = floats(&run(&module, &inputs, POINTS, Emulate::Nothing));
-    for emulate in [Emulate::Everything, Emulate::Unpadded, Emulate::Samplers] {
+    for emulate in
+        [Emulate::Everything, Emulate::Unpadded, Emulate::Samplers, Emulate::WhatSamplersLack]
+    {
         let got = floats(&run(&module, &inputs, POINTS, emulate));
         for (index, (got, expected)) in got.into_iter().zip(&expected).enumerate() {
             assert!(
@@ -140,6 +142,22 @@ fn gathers_match_the_interpreter() {
     // Integers have no mean to put at the corner of a cube.
     compare_often(3, &GATHERED[..2], Format::ALL, &calls);
     compare_often(6, &GATHERED[2..], &float_formats()[..8], &calls);
+}
+
+#[test]
+fn linear_comparisons_match_the_interpreter_in_every_address_mode() {
+    let mut random = Random(9);
+    for round in 0..60 {
+        let (min_filter, mag_filter) = (Filter::Linear, Filter::Linear);
+        let sampler = SamplerDesc {
+            min_filter,
+            mag_filter,
+            compare: Some(Comparison::Less),
+            ..random_sampler(&mut random)
+        };
+        let call = "SampleCmpLevelZero(S, AT, reference OFFSET)";
+        compare(&mut random, GATHERED[round % 2], Format::R16Unorm, sampler, call);
+    }
 }
 
 #[test]
