@@ -73,6 +73,10 @@ pub struct VariableUse {
     pub users: Users,
     pub atomic: bool,
     pub component_stores: bool,
+    /// Stores at an index that is not a literal.
+    pub computed_stores: bool,
+    /// It is the source or the target of a `Copy`.
+    pub copied: bool,
     pub declared: bool,
     /// A `Declare` comes before any other mention.
     pub declared_first: bool,
@@ -138,11 +142,15 @@ impl Usage {
                 used.declared_first |= is_first;
             }
             StatementKind::Store { ref place, .. } => {
-                self.variable(user, place.variable).component_stores |= place.component.is_some();
+                let is_computed =
+                    |&index: &Value| function.values[index].expression.constant().is_none();
+                let used = self.variable(user, place.variable);
+                used.component_stores |= place.component.is_some();
+                used.computed_stores |= place.indices.iter().any(is_computed);
             }
             StatementKind::Copy { from, to } => {
-                self.variable(user, from);
-                self.variable(user, to);
+                self.variable(user, from).copied = true;
+                self.variable(user, to).copied = true;
             }
             StatementKind::Loop { .. } => self.loops = true,
             StatementKind::Barrier(barrier) => {

@@ -86,6 +86,22 @@ fn arrays_are_cleared_and_copied_whatever_their_size() {
 }
 
 #[test]
+fn a_stack_reads_zero_where_it_has_not_been_written_since_its_declaration() {
+    for (ty, length) in [("uint", 12), ("float2", 32), ("bool", 33), ("uint", 64)] {
+        let text = format!(
+            "[numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) {{
+                for (uint round = 0; round < 3; ++round) {{
+                    {ty} stack[{length}];
+                    for (uint n = 0; n < 9; ++n) stack[In[i + n + round] % {length}] = n + 1;
+                    for (uint k = 0; k < {length}; ++k) Out[i] = Out[i] * 3 + dot(uint2(1, 2), stack[k]);
+                }}
+            }}"
+        );
+        check(ty, &text);
+    }
+}
+
+#[test]
 fn control_flow_keeps_its_meaning() {
     check(
         "control flow",

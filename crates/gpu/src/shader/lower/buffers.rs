@@ -180,7 +180,7 @@ impl Lowering<'_> {
         });
     }
 
-    fn zero_unless(&mut self, condition: Option<Val>, value: Val) -> Val {
+    pub(super) fn zero_unless(&mut self, condition: Option<Val>, value: Val) -> Val {
         let Some(condition) = condition else { return value };
         let zero = self.filled(value.ty, 0);
         self.select(condition, value, zero)

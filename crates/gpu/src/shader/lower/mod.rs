@@ -20,6 +20,7 @@ mod tables;
 mod textures;
 mod variables;
 mod waves;
+mod written;
 
 use std::collections::BTreeMap;
 

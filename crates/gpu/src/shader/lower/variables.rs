@@ -9,6 +9,7 @@ use naga::{AddressSpace, BinaryOperator as Op, Expression as E, Statement as S};
 use super::Lowering;
 use super::atomics::Cell;
 use super::builder::{Expr, Val, Vals, integer, naga_scalar};
+use super::written::Written;
 use crate::shader::placement::{Placement, array_item};
 use crate::shader::target::Language;
 
@@ -23,6 +24,8 @@ pub(super) struct Home {
     pub item: Type,
     /// `None` for a single item that is no array.
     items: Option<u32>,
+    /// These take the place of clearing.
+    written: Option<Written>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +97,9 @@ impl Lowering<'_> {
     }
 
     fn clear(&mut self, home: Home) {
+        if let Some(written) = home.written {
+            return self.forget_written(written);
+        }
         let zero = self.filled(home.item, 0);
         self.for_each_item(home, |this, index| {
             let pointer = this.item(home, index);
@@ -126,13 +132,15 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load_variable(&mut self, place: &Place, ty: Type) -> Val {
-        let (home, parts) = self.locate(place);
+        let (home, element, parts) = self.locate(place);
         let part_ty = home.item.with_components(ty.components / parts.len() as u8);
         let parts: Vals = parts
             .into_iter()
             .map(|part| Val { expr: self.read(home, part), ty: part_ty })
             .collect();
         let value = self.compose(&parts);
+        let value =
+            home.written.map_or(value, |bits| self.zero_unless_written(bits, element, value));
         self.retype(value, ty.scalar)
     }
 
@@ -144,7 +152,10 @@ impl Lowering<'_> {
         {
             return self.store_by_selecting(place, component, value);
         }
-        let (home, parts) = self.locate(place);
+        let (home, element, parts) = self.locate(place);
+        if let Some(written) = home.written {
+            self.note_written(written, element);
+        }
         let value = self.retype(value, home.item.scalar);
         if let [pointer] = parts[..] {
             return self.store(pointer, value);
@@ -169,7 +180,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn variable_atomic(&mut self, place: &Place, op: AtomicOp, value: Val) -> Val {
-        let (home, parts) = self.locate(place);
+        let (home, _, parts) = self.locate(place);
         self.atomic(Cell { pointer: parts[0], scalar: home.item.scalar }, op, value)
     }
 
@@ -198,8 +209,8 @@ impl Lowering<'_> {
         if home.items.is_some() { self.index(root, index) } else { root }
     }
 
-    /// The one part that a place names, or one for each component of a split vector.
-    fn locate(&mut self, place: &Place) -> (Home, Vec<Expr>) {
+    /// The number of the element that a place is in, and the one part that it names, or one for each component of a split vector.
+    fn locate(&mut self, place: &Place) -> (Home, Val, Vec<Expr>) {
         let home = self.home(place.variable);
         let variable = &self.module.variables[place.variable];
         let (mut element, mut greatest) = (self.uint(0), 0u64);
@@ -217,7 +228,11 @@ impl Lowering<'_> {
 
         if home.item.components == variable.ty.components {
             let item = self.item(home, element);
-            return (home, vec![component.map_or(item, |component| self.index(item, component))]);
+            return (
+                home,
+                element,
+                vec![component.map_or(item, |component| self.index(item, component))],
+            );
         }
         let first = self.op_with(Op::Multiply, element, width);
         let components = match component {
@@ -228,7 +243,7 @@ impl Lowering<'_> {
             let index = self.add(first, component);
             self.item(home, index)
         };
-        (home, components.into_iter().map(part).collect())
+        (home, element, components.into_iter().map(part).collect())
     }
 
     /// Brings an index below `length`, unless `greatest` shows that it is.
@@ -282,7 +297,9 @@ impl Lowering<'_> {
             (Placement::Frame, _) => Root::Local(self.local(name, whole)),
             _ => Root::Global(self.global(name, AddressSpace::Private, whole)),
         };
-        *self.homes[handle.index()].insert(Home { root, item, items })
+        let own_items = items.filter(|_| matches!(root, Root::Local(_)));
+        let written = own_items.and_then(|items| self.bits_for(items, used));
+        *self.homes[handle.index()].insert(Home { root, item, items, written })
     }
 
     /// The whole group shares the work, where naga would leave it to one thread.

@@ -1,0 +1,67 @@
+//! Lets a thread's array read as zeros without being cleared, by a bit for each item that is written.
+//!
+//! A stack is used only a little way up. Clearing all of it costs more than the kernel's own
+//! accesses, and leads NVIDIA's driver to keep it in registers, where each of those is a search.
+
+use groupshared_ir::Type;
+use groupshared_passes::VariableUse;
+use naga::BinaryOperator as Op;
+
+use super::Lowering;
+use super::builder::{Expr, Val};
+
+/// Shorter arrays belong in registers.
+const LENGTHS: std::ops::RangeInclusive<u32> = 12..=64;
+
+/// The bits of one array.
+#[derive(Clone, Copy)]
+pub(super) struct Written {
+    /// Points at a word for each 32 items.
+    words: Expr,
+    ty: Type,
+}
+
+impl Lowering<'_> {
+    /// For an array of the current function, if it is the better for them. Outside SPIR-V, a
+    /// declaration clears it anyway.
+    pub(super) fn bits_for(&mut self, items: u32, used: VariableUse) -> Option<Written> {
+        let is_stored_by_item = used.computed_stores && !used.component_stores && !used.copied;
+        (self.target.is_spirv() && is_stored_by_item && LENGTHS.contains(&items)).then(|| {
+            let ty = Type::U32.with_components(items.div_ceil(32) as u8);
+            let handle = self.type_of(ty);
+            Written { words: self.local("written", handle), ty }
+        })
+    }
+
+    pub(super) fn forget_written(&mut self, written: Written) {
+        let none = self.filled(written.ty, 0);
+        self.store(written.words, none);
+    }
+
+    pub(super) fn note_written(&mut self, written: Written, item: Val) {
+        let (old, bit) = (self.load(written.ty, written.words), self.bit_of(written, item));
+        let new = self.op(Op::InclusiveOr, old, bit);
+        self.store(written.words, new);
+    }
+
+    pub(super) fn zero_unless_written(&mut self, written: Written, item: Val, value: Val) -> Val {
+        let (words, bit) = (self.load(written.ty, written.words), self.bit_of(written, item));
+        let found = self.op(Op::And, words, bit);
+        let found =
+            self.components(found).into_iter().reduce(|a, b| self.op(Op::InclusiveOr, a, b));
+        let is_written = self.op_with(Op::NotEqual, found.expect("there is a word"), 0);
+        self.zero_unless(Some(is_written), value)
+    }
+
+    fn bit_of(&mut self, written: Written, item: Val) -> Val {
+        let (one, place) = (self.uint(1), self.op_with(Op::And, item, 31));
+        let bit = self.op(Op::ShiftLeft, one, place);
+        if written.ty.components == 1 {
+            return bit;
+        }
+        let is_low = self.op_with(Op::Less, item, 32);
+        let low = self.zero_unless(Some(is_low), bit);
+        let high = self.op(Op::ExclusiveOr, low, bit);
+        self.compose(&[low, high])
+    }
+}
