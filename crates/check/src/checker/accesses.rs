@@ -219,7 +219,7 @@ impl Checker<'_> {
         let Self { scene, order, sites, races, reports, contested, missing_barriers, .. } = self;
         let has_read =
             |race: &&Race| action == Action::Read || sites.item(race.site.get()).1 == Action::Read;
-        contested.insert(subject, races.iter().filter(has_read).map(|race| race.cell));
+        races.iter().filter(has_read).for_each(|race| contested.insert(subject, race.cell));
         races.dedup_by_key(|race| (race.site, race.hidden_by_lockstep));
         if races.len() > 1 {
             races.sort_by_key(|race| (race.site, race.hidden_by_lockstep));

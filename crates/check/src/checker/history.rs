@@ -301,20 +301,33 @@ impl History {
     /// An edge by which the entry's threads come before an access, or else one of them that does not.
     #[inline(always)]
     fn compare(&self, cell: usize, entry: &Entry, access: Access, order: &Order) -> Comparison {
-        let edge = |lane| match order.direct_edge(self.kind, entry.moment(lane), access.lane) {
+        // The farther lane first: it is the one in another wave, if either is.
+        let (far, near) = match shares_wave(entry.lowest, access.lane) {
+            true => (entry.highest, entry.lowest),
+            false => (entry.lowest, entry.highest),
+        };
+        let edge = self.edge(cell, entry, far, access, order);
+        if far == near { edge } else { edge.and(self.edge(cell, entry, near, access, order)) }
+    }
+
+    /// The same for one of its threads.
+    #[inline(always)]
+    fn edge(
+        &self,
+        cell: usize,
+        entry: &Entry,
+        lane: u16,
+        access: Access,
+        order: &Order,
+    ) -> Comparison {
+        match order.direct_edge(self.kind, entry.moment(lane), access.lane) {
             Some(edge) => Ok(edge),
             None if entry.action.is_write() && order.knows_nothing(access.lane) => {
                 Err(Unordered { lane, lacks_coherence: false })
             }
             None => (self.indirect_edge(cell, entry.action, entry.moment(lane), access, order))
                 .map_err(|lacks_coherence| Unordered { lane, lacks_coherence }),
-        };
-        // The farther lane first: it is the one in another wave, if either is.
-        let (far, near) = match shares_wave(entry.lowest, access.lane) {
-            true => (entry.highest, entry.lowest),
-            false => (entry.lowest, entry.highest),
-        };
-        if far == near { edge(far) } else { edge(far).and(edge(near)) }
+        }
     }
 
     /// Fails with whether coherence is all that is missing.
@@ -343,6 +356,7 @@ impl History {
         if is_stale { Err(true) } else { Ok(Edge::HandOff) }
     }
 
+    #[inline(always)]
     fn list(&self, cell: usize) -> impl Iterator<Item = (Link, &Entry)> {
         let mut next = self.cells.get(cell);
         std::iter::from_fn(move || {

@@ -8,35 +8,67 @@
 
 use std::sync::Arc;
 
+use groupshared_ir::{Handle, Resource};
 use rustc_hash::FxHashMap;
 
 use super::{Poison, Subject};
 
-/// A bit for each cell, in words of which only those that are needed exist.
+/// A bit for each cell.
 #[derive(Default)]
-pub struct Contested(FxHashMap<(Subject, usize), u64>);
+pub struct Contested {
+    /// By variable, up to its last word that is needed.
+    variables: Vec<Vec<u64>>,
+    /// A resource may be huge, so only the words that are needed exist.
+    resources: FxHashMap<(Handle<Resource>, usize), u64>,
+}
 
 impl Contested {
-    pub fn insert(&mut self, subject: Subject, cells: impl Iterator<Item = usize>) {
-        let mut cells = cells.peekable();
-        while let Some(cell) = cells.peek() {
-            let (word, bits) = (cell / 64, self.0.entry((subject, cell / 64)).or_default());
-            while let Some(cell) = cells.next_if(|cell| cell / 64 == word) {
-                *bits |= 1 << (cell % 64);
-            }
+    #[inline]
+    pub fn insert(&mut self, subject: Subject, cell: usize) {
+        *match subject {
+            Subject::Variable(variable) => self.word_of_variable(variable.index(), cell / 64),
+            Subject::Resource(resource) => self.resources.entry((resource, cell / 64)).or_default(),
+        } |= 1 << (cell % 64);
+    }
+
+    #[inline]
+    fn word_of_variable(&mut self, variable: usize, word: usize) -> &mut u64 {
+        if self.variables.get(variable).is_none_or(|words| words.len() <= word) {
+            self.grow(variable, word);
         }
+        &mut self.variables[variable][word]
+    }
+
+    #[cold]
+    fn grow(&mut self, variable: usize, word: usize) {
+        self.variables.resize_with(self.variables.len().max(variable + 1), Vec::new);
+        self.variables[variable].resize(word + 1, 0);
     }
 
     pub fn extend(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(at, bits)| *self.0.entry(at).or_default() |= bits);
+        for (variable, words) in other.variables.into_iter().enumerate() {
+            for (word, bits) in words.into_iter().enumerate() {
+                *self.word_of_variable(variable, word) |= bits;
+            }
+        }
+        for (at, bits) in other.resources {
+            *self.resources.entry(at).or_default() |= bits;
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.variables.is_empty() && self.resources.is_empty()
     }
 
+    #[inline]
     fn contains(&self, subject: Subject, cell: usize) -> bool {
-        self.0.get(&(subject, cell / 64)).is_some_and(|bits| bits >> (cell % 64) & 1 == 1)
+        let word = match subject {
+            Subject::Variable(it) => {
+                self.variables.get(it.index()).and_then(|it| it.get(cell / 64))
+            }
+            Subject::Resource(resource) => self.resources.get(&(resource, cell / 64)),
+        };
+        word.is_some_and(|bits| bits >> (cell % 64) & 1 == 1)
     }
 }
 
@@ -69,6 +101,7 @@ impl Reads {
     }
 
     /// Asked of every read, in order.
+    #[inline]
     pub fn is_next_unused(&mut self, subject: Subject, cell: usize) -> bool {
         let Some(used) = &self.used else { return false };
         self.contested.contains(subject, cell) && {
@@ -134,7 +167,9 @@ impl ReadTrace {
         }
         let read = self.count;
         self.count += 1;
-        self.used.resize(read / 64 + 1, 0);
+        if read.is_multiple_of(64) {
+            self.used.push(0);
+        }
         self.push(Node::Read { place: read, is_shared: matches!(subject, Subject::Variable(_)) })
     }
 

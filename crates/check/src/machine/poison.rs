@@ -93,7 +93,8 @@ impl Machine<'_> {
         (cell_size, cells): (usize, Range<usize>),
         lane: usize,
     ) -> Result<()> {
-        let size = out.ty.scalar.size() as usize;
+        // Said as a power of two, so that the divisions below are shifts.
+        let size = 1 << out.ty.scalar.size().ilog2();
         for (nth, cell) in cells.enumerate() {
             let poison = self.checker.read(subject, cell, lane)?;
             if poison.is_some() {
