@@ -93,7 +93,7 @@ fn a_stack_reads_zero_where_it_has_not_been_written_since_its_declaration() {
                 for (uint round = 0; round < 3; ++round) {{
                     {ty} stack[{length}];
                     for (uint n = 0; n < 9; ++n) stack[In[i + n + round] % {length}] = n + 1;
-                    for (uint k = 0; k < {length}; ++k) Out[i] = Out[i] * 3 + dot(uint2(1, 2), stack[k]);
+                    for (uint k = 0; k < {length}; ++k) Out[i] = Out[i] * 3 + dot(uint2(1, 2), (uint2)stack[k]);
                 }}
             }}"
         );
