@@ -114,6 +114,14 @@ fn expected_messages_and_known_failures_must_occur() {
 }
 
 #[test]
+fn a_job_with_its_version_in_quotes_is_not_taken_for_another_programs_file() {
+    let passing = job("Buffer<int>", "[1]", "expect.R = [1]");
+    let quoted = "version = '1'\n[[test]]\nsource = 'x'\ndispatch = 1\nexpect_error = 'x'";
+    let folder = Folder::with(&[("a.toml", &passing), ("b.toml", quoted)]);
+    assert_eq!(folder.call("test . --device check").status, Some(1));
+}
+
+#[test]
 fn finding_no_test_is_a_failure() {
     let passing = job("Buffer<int>", "[1]", "expect.R = [1]");
     let folder = Folder::with(&[

@@ -10,7 +10,7 @@ use super::Pass;
 use super::dispatch::{buffer_binding, texture_binding};
 use crate::debug::{Debugger, LineCost, Symbols, Trace};
 use crate::error::ensure;
-use crate::{Error, Finding, Result, Texture, ThreadId, lock};
+use crate::{Error, Finding, Result, Texture, ThreadId};
 
 /// These need the device [`Check`](crate::DeviceKind::Check). Each runs a dispatch of so many groups,
 /// or as much of it as it needs, and then leaves the resources and the device as they were.
@@ -138,7 +138,8 @@ impl Pass<'_> {
         if groups.contains(&0) {
             return Ok(None);
         }
-        let log = kernel.log.as_ref().map(|(_, log)| lock(log));
+        let log = kernel.log.as_ref().map(|(_, log)| backend::lock_unless_interrupted(log));
+        let log = log.transpose().map_err(Error::from_backend)?;
         let outcome = self.with_bindings(|slots| {
             let log = log.as_ref().map_or(Binding::Null, |log| buffer_binding(&log.view));
             let mut bindings = self.bindings_of(kernel.program.module(), slots, log);

@@ -89,7 +89,10 @@ fn without_tests(path: &Path, document: &Node) -> Result<Job> {
 
 fn tests(path: &Path, document: &Node, pinned: &Pinned) -> Result<Vec<Job>> {
     let is_ours = |entry: &Entry| match entry.key.as_str() {
-        "version" => matches!(entry.node.value, Value::Number(_)),
+        "version" => match &entry.node.value {
+            Value::Text(text) => text.parse::<u32>().is_ok(),
+            value => matches!(value, Value::Number(_)),
+        },
         key => ["shader", "pass", "dispatch", "expect", "expect_error"].contains(&key),
     };
     if !document.entries()?.iter().any(is_ours) || path.file_name() == Some("Cargo.toml".as_ref()) {
