@@ -73,8 +73,6 @@ pub struct VariableUse {
     pub users: Users,
     pub atomic: bool,
     pub component_stores: bool,
-    /// Stores at an index that is not a literal.
-    pub computed_stores: bool,
     /// It is the source or the target of a `Copy`.
     pub copied: bool,
     pub declared: bool,
@@ -142,11 +140,7 @@ impl Usage {
                 used.declared_first |= is_first;
             }
             StatementKind::Store { ref place, .. } => {
-                let is_computed =
-                    |&index: &Value| function.values[index].expression.constant().is_none();
-                let used = self.variable(user, place.variable);
-                used.component_stores |= place.component.is_some();
-                used.computed_stores |= place.indices.iter().any(is_computed);
+                self.variable(user, place.variable).component_stores |= place.component.is_some();
             }
             StatementKind::Copy { from, to } => {
                 self.variable(user, from).copied = true;

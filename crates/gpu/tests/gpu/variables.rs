@@ -92,7 +92,11 @@ fn a_stack_reads_zero_where_it_has_not_been_written_since_its_declaration() {
             "[numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) {{
                 for (uint round = 0; round < 3; ++round) {{
                     {ty} stack[{length}];
-                    for (uint n = 0; n < 9; ++n) stack[In[i + n + round] % {length}] = n + 1;
+                    for (uint n = 0; n < 9; ++n) {{
+                        uint depth = In[i + n + round];
+                        while (depth >= {length}) depth /= 3;
+                        stack[depth + In[5000]] = n + 1;
+                    }}
                     for (uint k = 0; k < {length}; ++k) Out[i] = Out[i] * 3 + dot(uint2(1, 2), (uint2)stack[k]);
                 }}
             }}"

@@ -47,12 +47,14 @@ type Global = naga::Handle<naga::GlobalVariable>;
 
 pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shader {
     let usage = Usage::of(module);
+    let ranges = Ranges::of(module, &usage, if variant.split { u32::MAX } else { MAX_GROUPS });
     let mut lowering = Lowering {
         module,
         variant,
         target,
         usage: &usage,
-        ranges: Ranges::of(module, &usage, if variant.split { u32::MAX } else { MAX_GROUPS }),
+        stacks: written::stacks(module, &usage, &ranges),
+        ranges,
         // A bounded loop may be left before it has written anything.
         overwritten: if target.bound_loops {
             FxHashSet::default()
@@ -122,6 +124,8 @@ struct Lowering<'a> {
     // What has been declared so far.
     functions: Vec<Option<naga::Handle<naga::Function>>>,
     homes: Vec<Option<variables::Home>>,
+    /// Arrays that are written at indices which only the data bounds.
+    stacks: FxHashSet<Handle<groupshared_ir::Variable>>,
     /// By function, the variables that it must clear on entry.
     undeclared: Vec<Vec<Handle<Variable>>>,
     meter: Option<[Global; 2]>,

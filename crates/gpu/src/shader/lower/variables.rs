@@ -298,7 +298,7 @@ impl Lowering<'_> {
             _ => Root::Global(self.global(name, AddressSpace::Private, whole)),
         };
         let own_items = items.filter(|_| matches!(root, Root::Local(_)));
-        let written = own_items.and_then(|items| self.bits_for(items, used));
+        let written = own_items.and_then(|items| self.bits_for(handle, items));
         *self.homes[handle.index()].insert(Home { root, item, items, written })
     }
 

@@ -3,15 +3,39 @@
 //! A stack is used only a little way up. Clearing all of it costs more than the kernel's own
 //! accesses, and leads NVIDIA's driver to keep it in registers, where each of those is a search.
 
-use groupshared_ir::Type;
-use groupshared_passes::VariableUse;
+use groupshared_ir::{Handle, Module, StatementKind, Type, Variable, walk};
+use groupshared_passes::{Ranges, Usage};
 use naga::BinaryOperator as Op;
+use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::builder::{Expr, Val};
 
 /// Shorter arrays belong in registers.
 const LENGTHS: std::ops::RangeInclusive<u32> = 12..=64;
+
+/// The arrays that are the better for such bits. One that only counted loops fill is not among
+/// them: a driver unrolls those, drops the clearing, and is right to use registers.
+pub(super) fn stacks(
+    module: &Module,
+    usage: &Usage,
+    ranges: &Ranges,
+) -> FxHashSet<Handle<Variable>> {
+    let mut stacks = FxHashSet::default();
+    for &function in &usage.functions {
+        walk(&module.functions[function].body, &mut |statement| {
+            let StatementKind::Store { place, .. } = &statement.kind else { return };
+            let used = usage.variables[place.variable.index()];
+            let mut axes = place.indices.iter().zip(&module.variables[place.variable].dimensions);
+            let is_unbounded =
+                axes.any(|(&index, &length)| ranges.get(function, index)[0].max >= length);
+            if is_unbounded && !used.component_stores && !used.copied {
+                stacks.insert(place.variable);
+            }
+        });
+    }
+    stacks
+}
 
 /// The bits of one array.
 #[derive(Clone, Copy)]
@@ -24,13 +48,14 @@ pub(super) struct Written {
 impl Lowering<'_> {
     /// For an array of the current function, if it is the better for them. Outside SPIR-V, a
     /// declaration clears it anyway.
-    pub(super) fn bits_for(&mut self, items: u32, used: VariableUse) -> Option<Written> {
-        let is_stored_by_item = used.computed_stores && !used.component_stores && !used.copied;
-        (self.target.is_spirv() && is_stored_by_item && LENGTHS.contains(&items)).then(|| {
-            let ty = Type::U32.with_components(items.div_ceil(32) as u8);
-            let handle = self.type_of(ty);
-            Written { words: self.local("written", handle), ty }
-        })
+    pub(super) fn bits_for(&mut self, array: Handle<Variable>, items: u32) -> Option<Written> {
+        (self.target.is_spirv() && self.stacks.contains(&array) && LENGTHS.contains(&items)).then(
+            || {
+                let ty = Type::U32.with_components(items.div_ceil(32) as u8);
+                let handle = self.type_of(ty);
+                Written { words: self.local("written", handle), ty }
+            },
+        )
     }
 
     pub(super) fn forget_written(&mut self, written: Written) {
