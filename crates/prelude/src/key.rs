@@ -50,7 +50,8 @@ pub enum Emulation {
     #[default]
     None,
     /// The device's sampler has no bias and no comparison, and clamps instead of mirroring once.
-    /// Reads use it where the shader can make up for that.
+    /// Reads use it where the shader can make up for that. It cannot for a comparison on a cube,
+    /// which must then be in linear memory.
     Partial,
     /// The device's sampler is used only for cubes.
     Full,

@@ -99,6 +99,13 @@ fn compare(
     for emulate in
         [Emulate::Everything, Emulate::Unpadded, Emulate::Samplers, Emulate::WhatSamplersLack]
     {
+        // A device with such a sampler keeps a cube that is compared in linear memory.
+        if emulate == Emulate::WhatSamplersLack
+            && texture.contains("Cube")
+            && sampler.compare.is_some()
+        {
+            continue;
+        }
         let got = floats(&run(&module, &inputs, POINTS, emulate));
         for (index, (got, expected)) in got.into_iter().zip(&expected).enumerate() {
             assert!(
