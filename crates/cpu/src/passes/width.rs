@@ -11,7 +11,7 @@ use crate::options::Options;
 const MOST_REGISTERS: u32 = 4;
 /// The operations, counted once for each register, past which a kernel is not widened further.
 const CODE_BUDGET: u32 = 6000;
-/// The same for a kernel with no loop, all of which should fit the core's cache of decoded code.
+/// The same for a kernel with no loop, on AVX2, whose cores mostly have little room for decoded code.
 const STRAIGHT_CODE_BUDGET: u32 = 2000;
 
 /// Also gives the facts that the choice rests on, which hold at that width.
@@ -48,7 +48,7 @@ fn best_width(built: &Built, facts: &Facts, options: &Options<'_>) -> u32 {
         Some(live) if 2 * live <= options.target.registers => 4,
         _ => 2,
     };
-    let budget = if pressure.is_some() { CODE_BUDGET } else { STRAIGHT_CODE_BUDGET };
+    let budget = if pressure.is_none() && lanes == 8 { STRAIGHT_CODE_BUDGET } else { CODE_BUDGET };
     let is_wasteful =
         |width: u32| 4 * threads.next_multiple_of(width) > 5 * threads.next_multiple_of(lanes);
     while registers > 1 && (size * registers > budget || is_wasteful(registers * lanes)) {

@@ -292,6 +292,7 @@ opcodes! {
     VEXTRACTF32X4 = avx(P66, M3a, 0x19).bytes(16).reversed();
     VEXTRACTF32X8 = evex(P66, M3a, 0x1b).bytes(32).reversed();
     VPGATHERDD = avx(P66, M38, 0x90).bytes(4);
+    VPGATHERDQ = avx(P66, M38, 0x90).bytes(8).with(WIDE);
     VPSCATTERDD = evex(P66, M38, 0xa0).bytes(4).reversed();
     VMOVMSKPS = vex(Np, M0f, 0x50).with(REGISTER_ONLY);
     VTESTPS = vex(P66, M38, 0x0e);

@@ -102,6 +102,13 @@ impl Selector<'_> {
         if size == Size::Word && !self.sse && (is_quick || self.prefers_compact()) {
             return (0..words as i32).map(|word| self.gather_instruction(places, word)).collect();
         }
+        if words == 2
+            && self.lanes == 16
+            && self.settings.has_quick_gathers
+            && places.mask.is_none()
+        {
+            return self.gather_pairs(places);
+        }
         self.stage_indices(places, frame::ZEROS);
         let mut rows = [None; 4];
         for quad in 0..self.lanes as u8 / 4 {
@@ -166,6 +173,18 @@ impl Selector<'_> {
         let mask = self.disposable_mask(places.mask);
         let inst = Inst::unary(VPGATHERDD, places.at(places.indices).plus(4 * word)).tied(zero);
         self.code.vector(if self.avx512 { inst.masked(mask) } else { inst.first(mask) })
+    }
+
+    /// Two neighbouring words for each of 16 lanes, by an instruction for each half of them.
+    fn gather_pairs(&mut self, places: Places) -> Words {
+        let [low, high] = [0, 1].map(|half| {
+            let (indices, zero) = (self.part(places.indices, 32, half), self.code.splat(0));
+            let (zero, mask) = (self.unary(VMOVAPS, zero), self.disposable_mask(None));
+            self.code.vector(Inst::unary(VPGATHERDQ, places.at(indices)).tied(zero).masked(mask))
+        });
+        let words =
+            [0, 1].map(|word| std::array::from_fn::<u32, 16, _>(|lane| 2 * lane as u32 + word));
+        words.iter().map(|lanes| self.shuffle(low, high, lanes)).collect()
     }
 
     pub(super) fn scatter(&mut self, places: Places, size: Size, data: &[Value]) {
