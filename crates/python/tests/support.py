@@ -1,5 +1,6 @@
 """What several test files use."""
 
+import signal
 import subprocess
 import sys
 import textwrap
@@ -32,6 +33,10 @@ def kernel(device: gs.Device, declarations: str, body: str, **options: Any) -> g
 def scaler(device: gs.Device, element: str = "float") -> gs.Kernel:
     declarations = f"RWStructuredBuffer<{element}> Values; float scale;"
     return kernel(device, declarations, "Values[id.x] *= scale;")
+
+
+# A shell starts a background job with Ctrl-C ignored, and the interpreters below would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def python(*arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
