@@ -35,7 +35,7 @@ def scaler(device: gs.Device, element: str = "float") -> gs.Kernel:
     return kernel(device, declarations, "Values[id.x] *= scale;")
 
 
-# A shell starts a background job with Ctrl-C ignored, and the interpreters below would inherit that.
+# A shell starts a background job with Ctrl-C ignored, which these interpreters would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
