@@ -96,9 +96,8 @@ impl<'a> Assembler<'a> {
             (base, displacement) = (FRAME, displacement + self.frame_bytes);
         }
         let is_aligned = displacement & ((1 << size) - 1) == 0;
-        if !(-256..256).contains(&displacement)
-            && !(is_aligned && (0..4096).contains(&(displacement >> size)))
-        {
+        let fits_scaled = is_aligned && (0..4096).contains(&(displacement >> size));
+        if !fits_scaled && !(-256..256).contains(&displacement) {
             let rest = if is_aligned { displacement & 0xfff } else { 0 };
             self.add(TEMPORARY, base, displacement - rest);
             (base, displacement) = (TEMPORARY, rest);
