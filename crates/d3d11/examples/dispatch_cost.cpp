@@ -14,7 +14,7 @@
 using Microsoft::WRL::ComPtr;
 using Clock = std::chrono::steady_clock;
 
-constexpr UINT BATCHES = 500, DISPATCHES = 200;
+constexpr UINT BATCHES = 500, DISPATCHES = 32;
 
 static void Check(HRESULT result) {
     if (SUCCEEDED(result)) return;
