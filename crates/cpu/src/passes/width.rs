@@ -45,7 +45,7 @@ fn best_width(built: &Built, facts: &Facts, options: &Options<'_>) -> u32 {
         _ => {}
     });
     let mut registers = match pressure {
-        Some(live) if 2 * live <= options.target.registers => 4,
+        Some(live) if 2 * live <= options.target.registers => MOST_REGISTERS,
         _ => 2,
     };
     let budget = if pressure.is_none() && lanes == 8 { STRAIGHT_CODE_BUDGET } else { CODE_BUDGET };
