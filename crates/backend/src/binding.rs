@@ -2,7 +2,7 @@
 
 use groupshared_ir::Format;
 
-use crate::{Buffer, SamplerDesc, Texture};
+use crate::{Buffer, SamplerDesc, Table, Texture};
 
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
@@ -15,6 +15,15 @@ pub enum Binding<'a> {
     Buffer(BufferView<'a>),
     Texture(TextureView<'a>),
     Sampler(&'a SamplerDesc),
+    /// For an unbounded array or a heap, which takes nothing else but `Null`.
+    Table(TableView<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct TableView<'a> {
+    pub table: &'a Table,
+    /// The descriptor that the shader's index 0 stands for.
+    pub first: u32,
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Binding, Buffer, Kernel, Region, Texture};
+use crate::{Binding, Buffer, Kernel, Region, Table, Texture};
 
 /// No range or region is empty, and the two sides of a copy never overlap. Buffer offsets and
 /// sizes may have any alignment.
@@ -48,6 +48,14 @@ pub enum Command<'a> {
         to: &'a Texture,
         mip: u32,
         origin: [u32; 3],
+    },
+    /// Replaces one descriptor with a view, a sampler or `Null`. The index is below
+    /// [`MOST_DESCRIPTORS`](groupshared_ir::Table::MOST_DESCRIPTORS), and a texture has no mapping.
+    WriteTable {
+        table: &'a Table,
+        index: u32,
+        binding: Binding<'a>,
+        is_read_only: bool,
     },
 }
 

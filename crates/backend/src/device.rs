@@ -8,8 +8,8 @@ use std::time::Duration;
 use groupshared_ir::{Module, ValidModule};
 
 use crate::{
-    Buffer, CheckOptions, Command, Error, Finding, Mapping, MappingKind, Result, Source, Texture,
-    TextureDesc,
+    Buffer, CheckOptions, Command, Error, Finding, Mapping, MappingKind, Result, Source, Table,
+    Texture, TextureDesc,
 };
 
 /// A device. Commands take effect in the order of the calls, from whichever thread, with no
@@ -22,6 +22,8 @@ pub trait Backend: Any + Send + Sync {
 
     /// A texture of zeros.
     fn create_texture(&self, desc: &TextureDesc) -> Result<Texture>;
+
+    fn create_table(&self) -> Table;
 
     /// A texture with host memory behind it. [`Error::Unsupported`] says why there can be none.
     fn create_mapping(&self, _desc: &TextureDesc, _kind: MappingKind) -> Result<Box<dyn Mapping>> {
@@ -171,6 +173,10 @@ pub struct Features {
     pub flushed_denormals: bool,
     pub double_denormals: bool,
     pub double_fma: bool,
+    /// Tables of read-only textures and of samplers.
+    pub texture_tables: bool,
+    /// Tables of anything else.
+    pub buffer_tables: bool,
 }
 
 impl Features {
@@ -186,5 +192,7 @@ impl Features {
         flushed_denormals: true,
         double_denormals: true,
         double_fma: true,
+        texture_tables: true,
+        buffer_tables: true,
     };
 }

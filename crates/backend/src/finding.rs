@@ -74,10 +74,16 @@ pub enum FindingKind {
     UnalignedAddress,
     /// A wave operation reads a lane that is not active.
     InactiveLane,
+    /// A derivative is taken where only part of a quad runs.
+    DivergentDerivative,
     /// An `assert` fails.
     AssertFailed,
     /// A buffer or texture is accessed out of range.
     ResourceOutOfRange,
+    /// An element of an unbounded array or a heap is empty, or does not suit the declaration.
+    BadDescriptor,
+    /// The index of such an element differs within a wave, without `NonUniformResourceIndex`.
+    NonUniformIndex,
     /// A record is appended to a full buffer.
     AppendOverflow,
     /// A record is consumed from an empty buffer.
@@ -100,8 +106,11 @@ impl FindingKind {
             Self::IndexOutOfRange => "index-out-of-range",
             Self::UnalignedAddress => "unaligned-address",
             Self::InactiveLane => "inactive-lane",
+            Self::DivergentDerivative => "divergent-derivative",
             Self::AssertFailed => "assert-failed",
             Self::ResourceOutOfRange => "resource-out-of-range",
+            Self::BadDescriptor => "bad-descriptor",
+            Self::NonUniformIndex => "non-uniform-index",
             Self::AppendOverflow => "append-overflow",
             Self::ConsumeUnderflow => "consume-underflow",
             Self::TooManyGroups => "too-many-groups",

@@ -36,6 +36,15 @@ pub enum TextureKind {
     D1,
     D2,
     D3,
+    /// A 2D texture with one mip and so many samples, two or more, side by side in each texel. Its
+    /// width and those of its regions count samples.
+    Multisampled(u32),
+}
+
+impl TextureKind {
+    pub fn samples(self) -> u32 {
+        if let Self::Multisampled(samples) = self { samples } else { 1 }
+    }
 }
 
 /// A box of texels in one mip. The third axis is depth or slices.

@@ -44,7 +44,7 @@ pub enum Filter {
 }
 
 /// What a sampler reads outside a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AddressMode {
     /// The texture repeats.
     Wrap,
@@ -59,7 +59,7 @@ pub enum AddressMode {
 }
 
 /// The test of a comparison sampler. The shader's reference is on the left, the texel on the right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Comparison {
     /// Always fails.
     Never,

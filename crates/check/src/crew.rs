@@ -37,7 +37,7 @@ impl Limit {
 pub struct Run<'a> {
     pub stage: &'a Stage<'a>,
     pub plan: &'a Plan,
-    pub claims: &'a Claims<'a>,
+    pub claims: &'a Claims,
     pub task: &'a Task,
     pub direction: Direction,
     pub limit: Limit,

@@ -9,14 +9,17 @@
 
 #![forbid(unsafe_code)]
 
+mod aliases;
 mod cases;
 mod checker;
 mod crew;
 mod findings;
+mod growing;
 mod habits;
 mod homes;
 mod lanewise;
 mod machine;
+mod marks;
 mod memory;
 mod plan;
 mod probe;
@@ -24,7 +27,9 @@ mod program;
 mod runs;
 mod scalar;
 mod stage;
+mod supply;
 mod texture;
+mod view;
 
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -44,6 +49,7 @@ pub use crate::probe::{Bound, Probe};
 pub use crate::program::Program;
 use crate::runs::Runs;
 use crate::stage::Stage;
+use crate::supply::Borrowed;
 
 pub type CheckBackend = HostBackend<Interpreter>;
 
@@ -98,18 +104,19 @@ struct State {
 
 impl Interpreter {
     /// Opens a dispatch to be looked into. Its bindings are those of whatever programs the probe gets.
-    pub fn probe<'a>(&self, dispatch: Dispatch<'a, Memory>) -> Probe<'a> {
+    pub fn probe<'a>(&self, dispatch: Dispatch<'a, Self>) -> Probe<'a> {
         Probe::new(dispatch, self.options, self.state().options)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 
 impl Executor for Interpreter {
     type Memory = Memory;
     type Kernel = Program;
+    type Table = ();
 
     fn info(&self) -> &DeviceInfo {
         &self.info
@@ -126,10 +133,10 @@ impl Executor for Interpreter {
         program
     }
 
-    fn dispatch(&self, program: &Program, dispatch: Dispatch<'_, Memory>) -> Result<()> {
-        let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
-        let memories = memories.iter_mut().map(Memory::share).collect();
-        let stage = Stage::new(program, groups, bindings, memories, interrupt);
+    fn dispatch(&self, program: &Program, dispatch: Dispatch<'_, Self>) -> Result<()> {
+        let Dispatch { groups, timeout, interrupt, bindings, memories, tables, lender } = dispatch;
+        let supply = Borrowed::new(memories, tables, Some(lender));
+        let stage = Stage::new(program, groups, bindings, &supply, interrupt);
         let (options, mut found) = (self.state().options, Findings::default());
         let result =
             Runs::new(&stage, self.options, options).check(Limit::after(timeout), &mut found);
@@ -154,4 +161,9 @@ impl Executor for Interpreter {
     fn take_findings(&self) -> Vec<Finding> {
         std::mem::take(&mut self.state().findings).finish()
     }
+}
+
+/// Ignores poison: nothing here is left half changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

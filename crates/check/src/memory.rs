@@ -3,12 +3,16 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use bytemuck::Zeroable;
 use groupshared_backend::{Error, Result};
 use groupshared_ir::Bits;
 use zerocopy::FromBytes;
+
+use crate::growing::Growing;
+use crate::lock;
+use crate::supply::Supply;
 
 /// The bytes of a buffer or texture.
 pub struct Memory {
@@ -50,6 +54,10 @@ impl DerefMut for Memory {
 pub(crate) struct Words<'a>(&'a [AtomicU32]);
 
 impl Words<'_> {
+    fn unsaved_pages(self) -> Box<[AtomicBool]> {
+        (0..self.0.len().div_ceil(PAGE_WORDS)).map(|_| AtomicBool::new(false)).collect()
+    }
+
     /// `start` is a multiple of four.
     #[inline]
     pub fn word(self, start: usize) -> u32 {
@@ -80,10 +88,10 @@ impl Words<'_> {
 
 /// The memories of a dispatch, whose changes can be undone at a cost that goes by what was written.
 pub(crate) struct Memories<'a> {
-    memories: Vec<Words<'a>>,
-    /// For each memory, where its pages start in `is_saved`.
-    first_pages: Vec<usize>,
-    is_saved: Vec<AtomicBool>,
+    bound: &'a [Words<'a>],
+    supply: &'a dyn Supply,
+    /// For each page of each memory.
+    is_saved: Growing<Box<[AtomicBool]>>,
     /// What the pages that have changed held before.
     originals: Mutex<Vec<Page>>,
 }
@@ -98,18 +106,19 @@ pub(crate) struct Page {
 const PAGE_WORDS: usize = 512;
 
 impl<'a> Memories<'a> {
-    pub fn new(memories: Vec<Words<'a>>) -> Self {
-        let (mut first_pages, mut pages) = (Vec::new(), 0);
-        for memory in &memories {
-            first_pages.push(pages);
-            pages += memory.0.len().div_ceil(PAGE_WORDS);
-        }
-        let is_saved = (0..pages).map(|_| AtomicBool::new(false)).collect();
-        Self { memories, first_pages, is_saved, originals: Mutex::default() }
+    pub fn new(supply: &'a dyn Supply) -> Self {
+        let is_saved = Growing::new(supply.bound().iter().map(|it| it.unsaved_pages()).collect());
+        Self { bound: supply.bound(), supply, is_saved, originals: Mutex::default() }
     }
 
+    /// Comes before the first use of a memory that only a table holds.
+    pub fn admit(&self, memory: usize) -> Result<()> {
+        self.is_saved.reach(memory, |memory| Ok(self.words(memory).unsaved_pages()))
+    }
+
+    #[inline]
     pub fn words(&self, memory: usize) -> Words<'a> {
-        self.memories[memory]
+        self.bound.get(memory).copied().unwrap_or_else(|| self.supply.words(memory))
     }
 
     /// `start` is a multiple of four.
@@ -160,11 +169,11 @@ impl<'a> Memories<'a> {
     #[inline]
     fn changing(&self, memory: usize, byte: usize) -> &AtomicU32 {
         let number = byte / 4 / PAGE_WORDS;
-        let is_saved = &self.is_saved[self.first_pages[memory] + number];
+        let is_saved = &self.is_saved[memory][number];
         if !is_saved.load(Acquire) {
             self.save(memory, number, is_saved);
         }
-        &self.memories[memory].0[byte / 4]
+        &self.words(memory).0[byte / 4]
     }
 
     /// Nobody writes a page until it is saved, so the first copy to be finished is a true one.
@@ -208,12 +217,12 @@ impl<'a> Memories<'a> {
     }
 
     fn page(&self, memory: usize, number: usize) -> &[AtomicU32] {
-        let rest = &self.memories[memory].0[number * PAGE_WORDS..];
+        let rest = &self.words(memory).0[number * PAGE_WORDS..];
         &rest[..rest.len().min(PAGE_WORDS)]
     }
 
     fn originals(&self) -> MutexGuard<'_, Vec<Page>> {
-        self.originals.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.originals)
     }
 }
 

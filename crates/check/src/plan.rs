@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::aliases::{Aliases, aliases};
 use crate::checker::Subject;
 use crate::stage::Stage;
 
@@ -26,33 +27,52 @@ pub struct Plan {
     /// Those that have a history, which is exact.
     watched: FxHashSet<Subject>,
     watches_all: bool,
+    /// These are watched too.
+    pub aliases: Aliases,
     revisions: usize,
 }
 
 impl Plan {
     pub fn new(stage: &Stage, cores: usize, watches_all: bool) -> Self {
+        let aliases = aliases(stage);
         let is_serial = cores == 1
             || !(2..=u32::MAX.into()).contains(&stage.group_count())
-            || stage.has_aliases();
+            || !aliases.is_empty();
         // A hand-off would raise its doubt only in the last group.
         let watched = stage.program.coherent_loads().map(Subject::Resource).collect();
-        Self { is_serial, watched, watches_all, revisions: 0 }
+        Self { is_serial, watched, watches_all, aliases, revisions: 0 }
     }
 
     /// For one group at a time.
-    pub fn serial(watches_all: bool) -> Self {
-        Self { is_serial: true, watched: FxHashSet::default(), watches_all, revisions: 0 }
+    pub fn serial(stage: &Stage, watches_all: bool) -> Self {
+        Self { watched: FxHashSet::default(), ..Self::new(stage, 1, watches_all) }
     }
 
-    pub fn watches(&self, subject: Subject) -> bool {
-        self.watches_all || self.watched.contains(&subject)
+    /// For a descriptor, its table's being watched counts too.
+    pub fn watches(&self, stage: &Stage, subject: Subject) -> bool {
+        let is_shared = |resource| {
+            self.aliases.contains_key(&resource)
+                || self.watched.contains(&Subject::Resource(stage.view(resource).declared))
+        };
+        self.watches_all
+            || self.watched.contains(&subject)
+            || matches!(subject, Subject::Resource(it) if is_shared(it))
     }
 
     pub fn watches_any(&self) -> bool {
-        self.watches_all || !self.watched.is_empty()
+        self.watches_all || !self.watched.is_empty() || !self.aliases.is_empty()
     }
 
-    pub fn revise(&mut self, doubts: &[Doubt]) {
+    /// All the aliases, if a run has picked descriptors that the plan did not know to be some.
+    pub fn new_aliases(&self, stage: &Stage) -> Option<Aliases> {
+        let has_picked = stage.views.len() > stage.views.first().len();
+        has_picked.then(|| aliases(stage)).filter(|found| *found != self.aliases)
+    }
+
+    pub fn revise(&mut self, doubts: &[Doubt], aliases: Option<Aliases>) {
+        if let Some(aliases) = aliases {
+            (self.aliases, self.is_serial) = (aliases, true);
+        }
         for &doubt in doubts {
             if let Doubt::Threads(subject) | Doubt::Groups(subject) = doubt {
                 self.watched.insert(subject);

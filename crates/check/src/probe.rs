@@ -1,5 +1,6 @@
 //! Runs a dispatch, or part of it, only to look at it. The resources are left as they were.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -12,12 +13,12 @@ use crate::checker::{Checker, Claims, Scene, Task};
 use crate::crew::{Limit, Pace};
 use crate::findings::Findings;
 use crate::machine::{Cost, Costs, Direction, Machine, Observer, Stepper, Writer};
-use crate::memory::Words;
 use crate::plan::Plan;
 use crate::runs::Runs;
 use crate::stage::Stage;
+use crate::supply::Borrowed;
 use crate::texture::Image;
-use crate::{Memory, Options, Program};
+use crate::{Interpreter, Options, Program};
 
 /// A program, and the position of its first binding among those of the dispatch.
 pub type Bound<'a> = (&'a Program, usize);
@@ -27,7 +28,7 @@ pub struct Probe<'a> {
     timeout: Option<Duration>,
     interrupt: &'a Interrupt,
     bindings: &'a [HostBinding],
-    memories: Vec<Words<'a>>,
+    supply: Borrowed<'a>,
     device: Options,
     options: CheckOptions,
 }
@@ -37,20 +38,20 @@ const STEPS_CHECKED_AHEAD: u64 = 300_000;
 
 impl<'a> Probe<'a> {
     pub(crate) fn new(
-        dispatch: Dispatch<'a, Memory>,
+        dispatch: Dispatch<'a, Interpreter>,
         device: Options,
         options: CheckOptions,
     ) -> Self {
-        let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
-        let memories = memories.iter_mut().map(Memory::share).collect();
-        Self { groups, timeout, interrupt, bindings, memories, device, options }
+        let Dispatch { groups, timeout, interrupt, bindings, memories, tables, lender } = dispatch;
+        let supply = Borrowed::new(memories, tables, Some(lender));
+        Self { groups, timeout, interrupt, bindings, supply, device, options }
     }
 
     /// For one group of a program that has no resources.
     pub fn without_resources(interrupt: &'a Interrupt) -> Self {
         let (groups, timeout, device) = ([1; 3], None, Options::ONE_THREAD);
-        let dispatch = Dispatch { groups, timeout, interrupt, bindings: &[], memories: &mut [] };
-        Self::new(dispatch, device, CheckOptions::default())
+        let (supply, options) = (Borrowed::new(&mut [], &[], None), CheckOptions::default());
+        Self { groups, timeout, interrupt, bindings: &[], supply, device, options }
     }
 
     /// Whatever `work` does to the stage is undone.
@@ -60,8 +61,7 @@ impl<'a> Probe<'a> {
         work: impl FnOnce(&Stage) -> Result<T>,
     ) -> Result<T> {
         let bindings = &self.bindings[first..][..program.module.resources.len()];
-        let stage =
-            Stage::new(program, self.groups, bindings, self.memories.clone(), self.interrupt);
+        let stage = Stage::new(program, self.groups, bindings, &self.supply, self.interrupt);
         let outcome = work(&stage);
         stage.memories.undo();
         outcome
@@ -107,10 +107,11 @@ impl<'a> Probe<'a> {
         };
         let Some(bytes) = image.bytes(texel, 0) else { return Ok(None) };
         let is_written = self.staged(program, |stage| {
-            let mut images = stage.images.iter().zip(&stage.cells);
-            Ok(images.any(|(it, cells)| {
-                let it = it.as_ref().filter(|it| cells.is_some() && it.memory == image.memory);
-                it.is_some_and(|it| it.extent().contains(&bytes.start))
+            Ok(stage.views.iter().filter(|view| view.footprint.changes()).any(|view| {
+                let holds_it = |(memory, extent): (_, Range<_>)| {
+                    memory == image.memory && extent.contains(&bytes.start)
+                };
+                view.extent().is_some_and(holds_it) || matches!(view.binding, HostBinding::Table(_))
             }))
         })?;
         if !is_written {
@@ -121,7 +122,7 @@ impl<'a> Probe<'a> {
         let writers =
             cores.filter_map(|it| if let Observer::Writer(it) = it { it.last } else { None });
         let last = writers.max_by_key(|&([x, y, z], _)| [z, y, x]);
-        let scene = Scene::new(program.0, self.groups, &[]);
+        let scene = Scene::new(program.0, self.groups);
         Ok(last.map(|(group, lane)| ThreadId { group, ..scene.thread(lane) }))
     }
 
@@ -173,11 +174,19 @@ impl<'a> Probe<'a> {
         awaited: Vec<Finding>,
         work: impl FnOnce(Stepper) -> T,
     ) -> Result<T> {
+        // Which descriptors are aliases only shows once they have been picked.
+        if !awaited.is_empty() && stage.has_tables() {
+            let mut runs = Runs::new(stage, Options::ONE_THREAD, self.options);
+            runs.groups = group..group + 1;
+            match runs.execute(Limit::Steps(STEPS_CHECKED_AHEAD), &Task::Execute(None)) {
+                Ok(_) | Err(Error::Timeout(_)) => stage.memories.undo(),
+                Err(error) => return Err(error),
+            }
+        }
         let task =
             if awaited.is_empty() { Task::Execute(None) } else { Task::Judge(self.options, None) };
-        let (plan, is_halted) = (Plan::serial(!awaited.is_empty()), AtomicBool::new(false));
-        let mut room = Claims::room(stage, &plan, &task)?;
-        let claims = Claims::new(stage, &mut room);
+        let (plan, is_halted) = (Plan::serial(stage, !awaited.is_empty()), AtomicBool::new(false));
+        let claims = Claims::new(stage, &plan, &task)?;
         let machine =
             Machine::new(stage, Direction::Forwards, Checker::new(stage, &plan, &claims, task)?)?;
         let pace = Pace::new(Limit::None, self.interrupt, &is_halted, None);

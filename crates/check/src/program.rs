@@ -10,6 +10,7 @@ use crate::cases::CaseTables;
 use crate::habits::{Habit, habits};
 use crate::homes::Homes;
 use crate::machine::Shortcut;
+use crate::marks::marked_values;
 
 pub struct Program {
     pub(crate) module: ValidModule,
@@ -24,6 +25,8 @@ pub struct Program {
     pub(crate) thread_ids: [Vec<u32>; 3],
     pub(crate) wave_lanes: Vec<u32>,
     pub(crate) cases: CaseTables,
+    /// By function, and then by value: whether the shader says that it may differ within a wave.
+    pub(crate) marks: Vec<Vec<bool>>,
     /// One for each resource.
     pub(crate) footprints: Vec<Footprint>,
 }
@@ -47,6 +50,7 @@ impl Program {
             thread_ids,
             wave_lanes: lanes.map(|lane| lane % wave_size).collect(),
             cases: CaseTables::of(&module),
+            marks: marked_values(&module),
             footprints: footprints(&module),
             module,
         })
@@ -146,6 +150,6 @@ fn footprints(module: &Module) -> Vec<Footprint> {
     footprints
 }
 
-fn gcd(a: u32, b: u32) -> u32 {
+pub(crate) fn gcd(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { gcd(b, a % b) }
 }

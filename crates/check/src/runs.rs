@@ -87,16 +87,16 @@ impl<'a> Runs<'a> {
         loop {
             let (stage, plan, groups) = (self.stage, &self.plan, self.groups.clone());
             stage.memories.undo();
-            let mut room = Claims::room(stage, plan, task)?;
-            let claims = &Claims::new(stage, &mut room);
+            let claims = &Claims::new(stage, plan, task)?;
             let run = Run { stage, plan, claims, task, direction, limit, groups };
             let (checkers, steps) = run.on(self.cores)?;
             let doubts: Vec<_> = checkers.iter().filter_map(Checker::doubt).collect();
-            if doubts.is_empty() || steps.is_err() {
+            let aliases = plan.new_aliases(stage);
+            if doubts.is_empty() && aliases.is_none() || steps.is_err() {
                 return Ok(conclude((checkers, steps)));
             }
             drop(checkers);
-            self.plan.revise(&doubts);
+            self.plan.revise(&doubts, aliases);
         }
     }
 

@@ -126,6 +126,7 @@ fn nearest_f16(value: f64) -> u16 {
 fn integer_unary<const W: u32, const S: bool>(op: UnaryOp) -> fn(Bits) -> Bits {
     match op {
         UnaryOp::Negate => |a| cut::<W>(-integer::<W, S>(a)),
+        UnaryOp::NonUniform => |a| a,
         UnaryOp::Not => |a| cut::<W>(!integer::<W, S>(a)),
         UnaryOp::Abs => |a| cut::<W>(integer::<W, S>(a).abs()),
         UnaryOp::CountBits => |a| a.count_ones().into(),

@@ -1,22 +1,27 @@
 //! A dispatch with its resources: all that its runs, and their cores, have in common.
 
-use std::ops::Range;
+use std::sync::Mutex;
 
-use groupshared_backend::{HostBinding, Interrupt};
-use groupshared_ir::ResourceKind;
+use groupshared_backend::{Descriptor, HostBinding, Interrupt, Result};
+use groupshared_ir::{Handle, Resource};
+use rustc_hash::FxHashMap;
 
-use crate::Program;
-use crate::memory::{Memories, Words};
-use crate::texture::Image;
+use crate::aliases::aliases;
+use crate::growing::Growing;
+use crate::memory::Memories;
+use crate::supply::Supply;
+use crate::view::View;
+use crate::{Program, lock};
+
+/// The handles of the descriptors among the views, by table and index.
+type Picked = FxHashMap<(Handle<Resource>, u32), Handle<Resource>>;
 
 pub struct Stage<'a> {
     pub program: &'a Program,
     pub groups: [u32; 3],
-    pub bindings: &'a [HostBinding],
-    /// For each resource that has texels and is bound.
-    pub images: Vec<Option<Image>>,
-    /// For each resource that is bound and that the kernel may change, how many cells it has.
-    pub cells: Vec<Option<usize>>,
+    pub views: Growing<View>,
+    picked: Mutex<Picked>,
+    supply: &'a dyn Supply,
     pub memories: Memories<'a>,
     pub interrupt: &'a Interrupt,
 }
@@ -26,29 +31,56 @@ impl<'a> Stage<'a> {
     pub fn new(
         program: &'a Program,
         groups: [u32; 3],
-        bindings: &'a [HostBinding],
-        memories: Vec<Words<'a>>,
+        bindings: &[HostBinding],
+        supply: &'a dyn Supply,
         interrupt: &'a Interrupt,
     ) -> Self {
-        let resources = program.module.resources.as_slice().iter().zip(bindings);
-        let images: Vec<_> = resources
-            .map(|(resource, binding)| match resource.kind {
-                ResourceKind::Texels { dimension, .. } => Image::new(binding, dimension),
-                _ => None,
-            })
-            .collect();
-        let cells = (program.footprints.iter().zip(&images).zip(bindings))
-            .map(|((footprint, image), binding)| match (image, binding) {
-                _ if !footprint.changes() || footprint.is_hidden => None,
-                (Some(image), _) => Some(image.texel_count()),
-                (None, HostBinding::Buffer(view)) => {
-                    Some(view.size.div_ceil(footprint.grain as usize))
-                }
-                _ => None,
-            })
-            .collect();
-        let memories = Memories::new(memories);
-        Self { program, groups, bindings, images, cells, memories, interrupt }
+        let bound = program.module.resources.handles().zip(bindings);
+        let views = Growing::new(
+            bound.map(|(it, &binding)| View::new(program, it, None, binding)).collect(),
+        );
+        let (picked, memories) = (Mutex::default(), Memories::new(supply));
+        Self { program, groups, views, picked, supply, memories, interrupt }
+    }
+
+    #[inline]
+    pub fn view(&self, resource: Handle<Resource>) -> &View {
+        &self.views[resource.index()]
+    }
+
+    pub fn declared(&self, resource: Handle<Resource>) -> &'a Resource {
+        &self.program.module.resources[self.view(resource).declared]
+    }
+
+    pub fn has_tables(&self) -> bool {
+        self.views.first().iter().any(|view| matches!(view.binding, HostBinding::Table(_)))
+    }
+
+    pub fn descriptor(&self, table: Handle<Resource>, index: u32) -> Option<&'a Descriptor> {
+        let HostBinding::Table(window) = self.view(table).binding else { return None };
+        (index < self.declared(table).table.as_ref()?.reach()).then_some(())?;
+        self.supply.descriptor(window, index)
+    }
+
+    /// The handle of a descriptor, if there is one that suits the table's declaration.
+    pub fn pick(&self, table: Handle<Resource>, index: u32) -> Result<Option<Handle<Resource>>> {
+        let mut picked = lock(&self.picked);
+        if let Some(&known) = picked.get(&(table, index)) {
+            return Ok(Some(known));
+        }
+        let Some(descriptor) = self.descriptor(table, index) else { return Ok(None) };
+        let Some(mut binding) = descriptor.seen_as(self.declared(table)) else { return Ok(None) };
+        let memories = match &mut binding {
+            HostBinding::Buffer(view) => [Some(&mut view.memory), view.counter.as_mut()],
+            HostBinding::Texture(view) => [Some(&mut view.memory), None],
+            _ => [None, None],
+        };
+        for memory in memories.into_iter().flatten() {
+            *memory = self.supply.memory_of(&descriptor.objects[*memory])?;
+            self.memories.admit(*memory)?;
+        }
+        let view = View::new(self.program, table, Some((index, descriptor.roles)), binding);
+        Ok(Some(*picked.entry((table, index)).or_insert(Handle::new(self.views.push(view)))))
     }
 
     pub fn group_count(&self) -> u64 {
@@ -63,33 +95,10 @@ impl<'a> Stage<'a> {
 
     /// Whether what one group does can show in another's values.
     pub fn may_carry_between_groups(&self) -> bool {
-        let mut footprints = self.program.footprints.iter().filter(|it| !it.is_hidden);
-        footprints.any(|it| it.counts || it.atomics || it.stores && it.loads) || self.has_aliases()
-    }
-
-    /// Whether the kernel may change bytes that it also reaches through another binding.
-    pub fn has_aliases(&self) -> bool {
-        let mut extents: Vec<_> = (0..self.bindings.len())
-            .filter_map(|at| Some((self.extent(at)?, self.program.footprints[at].changes())))
-            .map(|((memory, bytes), changes)| ((memory, bytes.start), (memory, bytes.end), changes))
-            .collect();
-        extents.sort_unstable();
-        let (mut reached, mut changed) = ((0, 0), (0, 0));
-        extents.into_iter().any(|(start, end, changes)| {
-            let overlaps = start < if changes { reached } else { changed };
-            (reached, changed) =
-                (reached.max(end), if changes { changed.max(end) } else { changed });
-            overlaps
-        })
-    }
-
-    fn extent(&self, resource: usize) -> Option<(usize, Range<usize>)> {
-        match (&self.images[resource], &self.bindings[resource]) {
-            (Some(image), _) => Some((image.memory, image.extent())),
-            (None, HostBinding::Buffer(view)) => {
-                Some((view.memory, view.offset..view.offset + view.size))
-            }
-            _ => None,
-        }
+        let footprints = || self.program.footprints.iter().filter(|it| !it.is_hidden);
+        // Which descriptors are aliases only shows once they are picked.
+        let has_tables = self.has_tables();
+        footprints().any(|it| it.counts || it.atomics || it.stores && (it.loads || has_tables))
+            || !aliases(self).is_empty()
     }
 }

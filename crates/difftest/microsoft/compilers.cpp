@@ -102,7 +102,7 @@ Strings fxc(const std::string &file, const std::string &source, Strings argument
     includes.folders.push_back(u8path(file).parent_path());
     std::vector<D3D_SHADER_MACRO> macros;
     std::string entry, profile;
-    UINT flags = 0;
+    UINT flags = D3DCOMPILE_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES;
     for (std::string &argument : arguments) {
         const char option = argument[1];
         if (option == 'E') entry = argument.substr(2);

@@ -29,6 +29,10 @@ pub(crate) enum Input {
     /// With the bytes of each mip.
     Texture(TextureDesc, Vec<Vec<u8>>),
     Sampler(SamplerDesc),
+    /// With the index of each entry.
+    Table(Vec<(u32, Input)>),
+    /// In a table, the resource of this name.
+    Alias(&'static str),
 }
 
 impl Case {

@@ -10,6 +10,7 @@ use groupshared_ir::{
 use crate::case::Input;
 
 const TEXTURE_SIDE: u32 = 16;
+const TABLE_LENGTH: u32 = 8;
 /// FXC's code misreads any other true in a structured buffer.
 const TRUE: u64 = u32::MAX as u64;
 
@@ -22,7 +23,17 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn of(&mut self, resources: &[Resource]) -> Vec<(String, Input)> {
-        resources.iter().map(|resource| (resource.name.clone(), self.input(resource))).collect()
+        let input = |resource: &Resource| match resource.table {
+            Some(_) => {
+                Input::Table((0..TABLE_LENGTH).map(|index| (index, self.input(resource))).collect())
+            }
+            None => self.input(resource),
+        };
+        resources
+            .iter()
+            .map(|resource| resource.name.clone())
+            .zip(resources.iter().map(input))
+            .collect()
     }
 
     fn input(&mut self, resource: &Resource) -> Input {
@@ -68,9 +79,10 @@ impl Inputs {
             Dimension::D3 => (TextureKind::D3, [TEXTURE_SIDE; 3]),
             Dimension::Cube | Dimension::CubeArray => (TextureKind::D2, [8, 8, 6]),
             Dimension::D2Array => (TextureKind::D2, [TEXTURE_SIDE, TEXTURE_SIDE, 6]),
-            _ => (TextureKind::D2, [TEXTURE_SIDE, TEXTURE_SIDE, 1]),
+            Dimension::D2 => (TextureKind::D2, [TEXTURE_SIDE, TEXTURE_SIDE, 1]),
+            _ => (TextureKind::Multisampled(4), [4 * TEXTURE_SIDE, TEXTURE_SIDE, 1]),
         };
-        let mips = if resource.is_writable() { 1 } else { 3 };
+        let mips = if resource.is_writable() || dimension.is_multisampled() { 1 } else { 3 };
         let desc = TextureDesc { kind, size, mips, format };
         let mips = (0..mips).map(|mip| self.encoded(format, desc.mip_size(mip).iter().product()));
         Input::Texture(desc, mips.collect())

@@ -1,10 +1,11 @@
 //! Runs a case on one device, and reads back all that it could have changed.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use groupshared_backend::{
     Backend, Binding, Buffer, BufferView, Command, Groups, Kernel, KernelOptions, Region, Result,
-    Source, Texture, TextureDesc, TextureView,
+    Source, Table, TableView, Texture, TextureDesc, TextureView,
 };
 use groupshared_check::CheckBackend;
 use groupshared_ir::{Resource, ResourceKind, StructuredAccess, ValidModule};
@@ -14,11 +15,16 @@ use crate::case::{Case, Input};
 /// A name, and words in an order that does not depend on the schedule.
 pub type Output = (String, Vec<u32>);
 
+#[derive(Clone)]
 enum Created {
     Nothing,
     Buffer { buffer: Buffer, counter: Option<Buffer> },
     Texture(Texture),
+    Table(Table, Vec<Created>),
 }
+
+/// By name. Those of a heap are one.
+type Made<'a> = BTreeMap<&'a str, (&'a Input, Created)>;
 
 pub fn run(
     device: &dyn Backend,
@@ -28,19 +34,26 @@ pub fn run(
 ) -> Result<(Kernel, Vec<Output>)> {
     let options = KernelOptions { wave_size: Some(wave_size) };
     let kernel = &device.create_kernel(module.clone(), &options)?;
-    let mut resources = Vec::new();
-    for resource in module.resources.as_slice() {
-        let input = case.inputs.iter().find(|(name, _)| *name == resource.name);
-        let (_, input) = input.expect("every resource has an input");
-        resources.push((resource, input, create(device, input)?));
+    let (resources, mut made) = (module.resources.as_slice(), Made::new());
+    // An alias comes after what it names.
+    for (name, input) in &case.inputs {
+        let is_aliased = |(_, table): &(_, Input)| {
+            matches!(table, Input::Table(entries)
+            if entries.iter().any(|it| matches!(it.1, Input::Alias(other) if other == name)))
+        };
+        if resources.iter().any(|it| it.name == *name) || case.inputs.iter().any(is_aliased) {
+            made.insert(name, (input, create(device, input, &made)?));
+        }
     }
-    let bindings: &Vec<_> =
-        &resources.iter().map(|(_, input, created)| bind(input, created)).collect();
+    let bound =
+        resources.iter().map(|it| made.get(&*it.name).expect("every resource has an input"));
+    let bindings: &Vec<_> = &bound.map(|(input, created)| bind(input, created)).collect();
     device.submit(Command::Dispatch { kernel, bindings, groups: Groups::Direct(case.groups) })?;
 
     let mut outputs = Vec::new();
-    for (resource, input, created) in resources.iter().filter(|entry| entry.0.is_writable()) {
-        read(device, resource, input, created, &mut outputs)?;
+    for resource in resources.iter().filter(|it| it.is_writable()) {
+        let (input, created) = &made[&*resource.name];
+        read(device, resource, resource.name.clone(), input, created, &mut outputs)?;
     }
     Ok((Arc::clone(kernel), outputs))
 }
@@ -59,7 +72,7 @@ pub fn run_checked(
     }
 }
 
-fn create(device: &dyn Backend, input: &Input) -> Result<Created> {
+fn create(device: &dyn Backend, input: &Input, made: &Made<'_>) -> Result<Created> {
     let filled = |bytes: &[u8]| {
         let buffer = device.create_buffer(bytes.len() as u64)?;
         device.submit(Command::WriteBuffer { buffer: &buffer, offset: 0, bytes })?;
@@ -78,6 +91,23 @@ fn create(device: &dyn Backend, input: &Input) -> Result<Created> {
                 device.submit(Command::WriteTexture { texture: &texture, region, bytes })?;
             }
             Created::Texture(texture)
+        }
+        Input::Alias(name) => made[name].1.clone(),
+        Input::Table(entries) => {
+            let (table, mut all) = (device.create_table(), Vec::new());
+            for &(index, ref entry) in entries {
+                let created = create(device, entry, made)?;
+                let entry = if let Input::Alias(name) = entry { made[name].0 } else { entry };
+                let (binding, is_read_only) = (bind(entry, &created), false);
+                device.submit(Command::WriteTable {
+                    table: &table,
+                    index,
+                    binding,
+                    is_read_only,
+                })?;
+                all.push(created);
+            }
+            Created::Table(table, all)
         }
     })
 }
@@ -98,6 +128,7 @@ fn bind<'a>(input: &'a Input, created: &'a Created) -> Binding<'a> {
             let (first_mip, first_slice, slices) = (0, 0, size[2]);
             Binding::Texture(TextureView { texture, format, first_mip, mips, first_slice, slices })
         }
+        (_, Created::Table(table, _)) => Binding::Table(TableView { table, first: 0 }),
         _ => Binding::Null,
     }
 }
@@ -105,12 +136,12 @@ fn bind<'a>(input: &'a Input, created: &'a Created) -> Binding<'a> {
 fn read(
     device: &dyn Backend,
     resource: &Resource,
+    name: String,
     input: &Input,
     created: &Created,
     outputs: &mut Vec<Output>,
 ) -> Result<()> {
     let words = |source| Ok(bytemuck::pod_collect_to_vec::<u8, u32>(&device.read(source)?.wait()?));
-    let name = resource.name.clone();
     match (input, created) {
         (Input::Texture(desc, _), Created::Texture(texture)) => {
             outputs.push((name, words(Source::Texture(texture, whole(desc, 0)))?));
@@ -134,6 +165,11 @@ fn read(
                 outputs.push((format!("{name}'s counter"), count));
             }
             outputs.push((name, contents));
+        }
+        (Input::Table(entries), Created::Table(_, all)) => {
+            for ((index, entry), created) in entries.iter().zip(all) {
+                read(device, resource, format!("{name}[{index}]"), entry, created, outputs)?;
+            }
         }
         _ => {}
     }

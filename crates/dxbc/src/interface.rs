@@ -3,7 +3,7 @@
 
 use groupshared_ir::{
     Arena, Dimension, Handle, Layout, Log, Member, Normalized, Register, RegisterClass, Resource,
-    ResourceKind, Scalar, Shape, StructuredAccess, Texel, Type,
+    ResourceKind, Scalar, Shape, StructuredAccess, Table, Texel, Type,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,19 +37,21 @@ impl Interface {
         for &(offset, ref declaration) in &program.declarations {
             let &Declaration::Range(range) = declaration else { continue };
             check_range(&range, offset)?;
-            let mut elements = Vec::new();
-            for index in range.first..=range.last {
+            let (mut elements, table) = (Vec::new(), table_of(&range));
+            for index in range.first..=if table.is_some() { range.first } else { range.last } {
                 let register = Register { class: range.class, space: range.space, index };
                 ensure!(holders.insert(register), offset, "{register} is declared twice");
                 let most = limits::RESOURCES;
                 ensure!(holders.len() <= most, offset, "there are more than {most} resources");
-                let (name, kind) = names.describe(register, range.contents, offset)?;
+                let (name, kind) =
+                    names.describe(register, range.contents, table.is_some(), offset)?;
                 let (coherent, span) = (range.coherent, listing.span_at(offset));
                 elements.push(interface.resources.push(Resource {
                     name,
                     register,
                     kind,
                     coherent,
+                    table: table.clone(),
                     span,
                 }));
             }
@@ -61,15 +63,14 @@ impl Interface {
     }
 }
 
+fn table_of(range: &Range) -> Option<Table> {
+    let length = (range.last != u32::MAX).then(|| range.last - range.first + 1);
+    let is_table = length.is_none_or(|length| length > limits::RANGE);
+    is_table.then(|| Table::Array { length, inner: Vec::new() })
+}
+
 fn check_range(range: &Range, offset: usize) -> Result {
-    ensure!(
-        range.last != u32::MAX,
-        offset,
-        "a range of resources without a bound is not supported; give the array a length"
-    );
-    let most = limits::RANGE;
-    let is_allowed = range.last.checked_sub(range.first).is_some_and(|more| more < most);
-    ensure!(is_allowed, offset, "a range must have 1 to {most} registers");
+    ensure!(range.first <= range.last, offset, "a range must have a register");
     ensure!(range.space != u32::MAX, offset, "that register space is reserved");
     match range.contents {
         Contents::Constants { rows, .. } => {
@@ -118,19 +119,20 @@ impl<'a> Names<'a> {
         let found @ (Binding { register: first, count, .. }, _) =
             self.bindings[after.checked_sub(1)?];
         let is_in_line = (first.class, first.space) == (register.class, register.space);
-        (is_in_line && register.index - first.index < *count).then_some(found)
+        (is_in_line && register.index - first.index < *count.max(&1)).then_some(found)
     }
 
     fn describe(
         &mut self,
         register: Register,
         contents: Contents,
+        is_table: bool,
         offset: usize,
     ) -> Result<(String, ResourceKind)> {
         let (binding, buffer) = self.find(register).unzip();
         let name = match binding {
             None => register.to_string(),
-            Some(Binding { name, count: 1, .. }) => name.clone(),
+            Some(Binding { name, count, .. }) if *count == 1 || is_table => name.clone(),
             Some(array) => format!("{}[{}]", array.name, register.index - array.register.index),
         };
         ensure!(name != Log::RESOURCE, offset, "the name `{name}` is reserved");

@@ -14,7 +14,7 @@ pub const TYPE_DEPTH: u32 = 64;
 pub const TYPE_SCALARS: u64 = 1 << 20;
 /// The bytes of names, types and default values, counted each time that they are referred to.
 pub const REFLECTION_BYTES: usize = 64 << 20;
-/// The registers of one range.
+/// The registers of a range whose resources are bound one by one. A longer one takes a table.
 pub const RANGE: u32 = 1024;
 /// The registers of all ranges.
 pub const RESOURCES: usize = 1 << 16;

@@ -105,10 +105,10 @@ pub enum Error {
     WrongDimension { found: Dimension, wanted: Dimension },
     #[error("`{variable}` is a {type_name}")]
     NotData { variable: String, type_name: String },
-    #[error("cannot bind `{variable}`: multisampled textures are unsupported")]
-    Multisampled { variable: String },
 
     // Sizes.
+    #[error("a row of {width} samples is no whole number of texels of {samples}")]
+    PartOfTexel { width: u32, samples: u32 },
     #[error("this does not say how large the texture is")]
     SizeUnknown,
     #[error("the size of {dimension} is {}, not {}", dimension.size_form(), joined(axes, "x"))]

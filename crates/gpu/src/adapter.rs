@@ -39,7 +39,14 @@ const WANTED: F = F::SHADER_F64
     .union(F::TEXTURE_FORMAT_16BIT_NORM)
     .union(F::FLOAT32_FILTERABLE)
     .union(F::BGRA8UNORM_STORAGE)
-    .union(F::ADDRESS_MODE_CLAMP_TO_BORDER);
+    .union(F::ADDRESS_MODE_CLAMP_TO_BORDER)
+    .union(F::PARTIALLY_BOUND_BINDING_ARRAY)
+    .union(BUFFER_TABLES);
+
+const TEXTURE_TABLES: F = F::TEXTURE_BINDING_ARRAY
+    .union(F::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
+const BUFFER_TABLES: F =
+    TEXTURE_TABLES.union(F::BUFFER_BINDING_ARRAY).union(F::STORAGE_RESOURCE_BINDING_ARRAY);
 
 /// Every adapter, the preferred one first.
 pub fn adapters() -> Vec<DeviceInfo> {
@@ -155,6 +162,8 @@ pub(crate) fn describe(adapter: &wgpu::Adapter, has: F, limits: &wgpu::Limits) -
     };
     let driver = [api, &info.driver, &info.driver_info, compiler];
     let buffer_bytes = most.buffer_bytes.min(limits.max_buffer_size & !255);
+    let texture_tables = has.contains(TEXTURE_TABLES)
+        && limits.max_binding_array_sampler_elements_per_shader_stage > 0;
     DeviceInfo {
         name: info.name.clone(),
         driver: driver.into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" "),
@@ -190,6 +199,10 @@ pub(crate) fn describe(adapter: &wgpu::Adapter, has: F, limits: &wgpu::Limits) -
             waves: has.contains(F::SUBGROUP),
             timestamps: has.contains(F::TIMESTAMP_QUERY),
             precise: true,
+            texture_tables,
+            buffer_tables: texture_tables
+                && has.contains(BUFFER_TABLES)
+                && info.backend == wgpu::Backend::Vulkan,
             flushed_denormals: !quirks.has(Quirk::KeepsDenormals),
             double_denormals: doubles && !quirks.has(Quirk::FlushesDoubles),
             double_fma: doubles && !quirks.has(Quirk::SplitsDoubleFma),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use groupshared_backend::{
     Backend, Buffer, Command, DeviceInfo, Error, Kernel, KernelOptions, Mapping, MappingKind,
-    Pending, Result, Source, Texture, TextureDesc,
+    Pending, Result, Source, Table, Texture, TextureDesc,
 };
 use groupshared_ir::ValidModule;
 
@@ -15,6 +15,7 @@ use crate::context::{Context, lock};
 use crate::kernel::GpuKernel;
 use crate::pending::{Fence, Readback, Timestamp};
 use crate::shared;
+use crate::table::GpuTable;
 use crate::texture::GpuTexture;
 use crate::timeline::Timeline;
 
@@ -95,6 +96,10 @@ impl Backend for Gpu {
         self.allocate(|context| GpuTexture::create(context, desc))
     }
 
+    fn create_table(&self) -> Table {
+        Arc::new(GpuTable::default())
+    }
+
     fn create_mapping(&self, desc: &TextureDesc, kind: MappingKind) -> Result<Box<dyn Mapping>> {
         self.allocate(|_| shared::create(&self.timeline, desc, kind))
     }
@@ -115,9 +120,9 @@ impl Backend for Gpu {
             // Compiling may be slow, so it comes before the lock.
             let kernel: &GpuKernel =
                 kernel.downcast_ref().expect("the kernel came from this device");
-            let pipeline = kernel.pipeline(bindings, groups)?;
+            let (pipeline, listings) = kernel.pipeline(bindings, groups)?;
             recorder = self.timeline.recorder();
-            recorder.dispatch(kernel, &pipeline, bindings, groups)?;
+            recorder.dispatch(kernel, &pipeline, bindings, &listings, groups)?;
         } else {
             recorder = self.timeline.recorder();
             recorder.transfer(command)?;

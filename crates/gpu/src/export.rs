@@ -3,28 +3,39 @@
 //! Nothing is known of the driver, so every access is guarded. Nothing is known of the bindings,
 //! so a texture has the default format of its declaration and a sampler is linear and clamps.
 
-use groupshared_backend::{AddressMode, Comparison, Features, Result, SamplerDesc};
-use groupshared_ir::{ResourceKind, ValidModule};
+use groupshared_backend::{AddressMode, Comparison, Error, Features, Result, SamplerDesc};
+use groupshared_ir::{Handle, Resource, ResourceKind, ValidModule};
 use groupshared_passes::Usage;
-use groupshared_prelude::{Emulation, Key, Treatment};
+use groupshared_prelude::{Emulation, Key, TableKey, Treatment};
 use naga::back::wgsl;
 
 use crate::format;
 use crate::plan::{image_route, needs_twin, twin_plan};
 use crate::quirks::Quirk;
-use crate::shader::{self, Fit, Language, Modes, Route, Shader, Target, Variant};
+use crate::shader::{self, Fit, Language, Modes, Route, Shader, Shelf, Shelves, Target, Variant};
+
+const SHELF_ROOM: u32 = 64;
 
 /// SPIR-V 1.3 for Vulkan. Set 0 has the module's resources in order, and then hidden ones.
 pub fn to_spirv(module: &ValidModule) -> Result<Vec<u32>> {
+    to_vulkan_kernel(without_tables(module)?)
+}
+
+/// The same, with tables as the device itself gives them to Vulkan.
+pub fn to_vulkan_kernel(module: &ValidModule) -> Result<Vec<u32>> {
     export(module, Language::Spirv(Modes::default()), |shader, target| {
-        shader::write_spirv(shader, target, |binding| binding)
+        shader::write_spirv(shader, target, |port| port.binding)
     })
 }
 
 /// Metal Shading Language 3.2. Buffers, textures and samplers are each numbered in the order of
 /// the module's resources, and the last buffer holds the sizes of the others.
 pub fn to_msl(module: &ValidModule) -> Result<String> {
-    export(module, Language::Metal, |shader, _| Ok(shader::write_msl(shader)?.code))
+    export(
+        without_tables(module)?,
+        Language::Metal,
+        |shader, _| Ok(shader::write_msl(shader)?.code),
+    )
 }
 
 /// The MSL that the device itself gives Metal, which finds the sizes of buffers in its parameters.
@@ -36,7 +47,7 @@ pub fn to_metal_kernel(module: &ValidModule) -> Result<String> {
 
 /// WGSL, with the bindings of [`to_spirv`].
 pub fn to_wgsl(module: &ValidModule) -> Result<String> {
-    export(module, Language::Wgsl, |shader, _| {
+    export(without_tables(module)?, Language::Wgsl, |shader, _| {
         wgsl::write_string(&shader.module, &shader.validate()?, wgsl::WriterFlags::empty())
             .map_err(|error| shader::refused("WGSL", error))
     })
@@ -46,6 +57,17 @@ pub fn to_wgsl(module: &ValidModule) -> Result<String> {
 pub fn to_hlsl(module: &ValidModule) -> Result<String> {
     let wave_size = module.wave_size.map(|(least, _)| least);
     export(module, Language::Hlsl, |shader, _| Ok(shader::write_hlsl(shader, wave_size)?.code))
+}
+
+/// Only a device can fill the directory through which a kernel reads a table.
+fn without_tables(module: &ValidModule) -> Result<&ValidModule> {
+    match module.resources.as_slice().iter().find(|it| it.table.is_some()) {
+        Some(table) => Err(Error::Unsupported(format!(
+            "`{}` uses `{}`, and a kernel with an unbounded array or a heap cannot be exported",
+            module.name, table.name
+        ))),
+        None => Ok(module),
+    }
 }
 
 fn export<T: Send>(
@@ -78,8 +100,9 @@ fn target(language: Language) -> Target {
     };
     // naga cannot move one in or out of an HLSL buffer, and wgpu has none on Direct3D 12.
     let doubles = !matches!(language, Language::Metal | Language::Hlsl);
-    let features =
-        Features { doubles, int64_atomics: language != Language::Metal, ..Features::ALL };
+    let int64_atomics = language != Language::Metal;
+    let buffer_tables = matches!(language, Language::Spirv(_));
+    let features = Features { doubles, int64_atomics, buffer_tables, ..Features::ALL };
     Target {
         name: name.to_owned(),
         language,
@@ -99,9 +122,14 @@ fn target(language: Language) -> Target {
 }
 
 fn variant(module: &ValidModule, usage: &Usage, target: &Target) -> Variant {
+    let is_helped = |sampler: Handle<Resource>| {
+        let used = &usage.resources[sampler.index()];
+        used.sampled_unusually || used.has_own_detail
+    };
+    let (mut tables, mut shelves) = (Vec::new(), Shelves::default());
     let plans = module.resources.iter().map(|(handle, resource)| {
         let (used, writable) = (&usage.resources[handle.index()], resource.is_writable());
-        match resource.kind {
+        let (route, treatment) = match resource.kind {
             ResourceKind::Constants { .. } => (Route::Uniform, Treatment::Native),
             ResourceKind::Raw | ResourceKind::Structured { .. } => {
                 (Route::Storage { fit: Fit::Exact, writable, texel_bytes: None }, Treatment::Native)
@@ -114,26 +142,37 @@ fn variant(module: &ValidModule, usage: &Usage, target: &Target) -> Variant {
             }
             ResourceKind::Texels { texel, .. } => {
                 let format = texel.default_format();
-                let mut samplers = usage.samplings.iter().filter(|pair| pair.0 == handle);
                 let treatment =
-                    match samplers.any(|pair| usage.resources[pair.1.index()].sampled_unusually) {
+                    match usage.samplings.iter().any(|it| it.0 == handle && is_helped(it.1)) {
                         true => Treatment::NativeTexture { format, one_mip: false },
                         false => Treatment::Native,
                     };
                 (image_route(resource, format, false), treatment)
             }
-            ResourceKind::Sampler { comparison } if used.sampled_unusually => {
-                (Route::Sampler, Treatment::sampler(&default_sampler(comparison), Emulation::Full))
-            }
             ResourceKind::Sampler { comparison } => {
-                (Route::Sampler, Treatment::sampler(&default_sampler(comparison), Emulation::None))
+                let emulation = match is_helped(handle) {
+                    true if used.sampled_unusually => Emulation::Full,
+                    true => Emulation::Partial,
+                    false => Emulation::None,
+                };
+                (Route::Sampler, Treatment::sampler(&default_sampler(comparison), emulation))
             }
+        };
+        if resource.table.is_none() {
+            return (route, treatment);
         }
+        let shelf = Shelf::of(resource, used);
+        let is_held =
+            target.features.buffer_tables || shelf.of_treatment(treatment) != Shelf::Buffers;
+        tables.push(TableKey::new(handle.index(), 0, is_held.then_some(treatment)));
+        shelves.rooms.insert(shelf.of_treatment(treatment), SHELF_ROOM);
+        shelves.writes_buffers |= used.changes();
+        (Route::Table(shelf), Treatment::Table)
     });
     let (routes, resources) = plans.unzip();
-    let prelude = Key { transcendentals: false, padded: false, resources };
+    let prelude = Key { resources, tables, ..Key::default() };
     let measures_all = target.has(Quirk::HidesBufferSizes);
-    Variant { prelude, routes, split: false, measures_all, wave_sizes: None }
+    Variant { prelude, routes, shelves, split: false, measures_all, wave_sizes: None }
 }
 
 fn default_sampler(comparison: bool) -> SamplerDesc {

@@ -84,7 +84,10 @@ impl Gpu {
     pub fn export_texture(&self, texture: &Texture) -> Result<wgpu::Texture> {
         let (texture, mut recorder) = (GpuTexture::of(texture), self.timeline.recorder());
         let image = texture.image.clone().ok_or_else(|| {
-            Error::Unsupported(format!("wgpu has no {} textures here", texture.layout.desc.format))
+            Error::Unsupported(match texture.layout.desc.kind.samples() {
+                1 => format!("wgpu has no {} textures here", texture.layout.desc.format),
+                _ => "a multisampled texture is emulated, so wgpu has none for it".into(),
+            })
         })?;
         recorder.refresh_image(texture, ALL_MIPS)?;
         texture.wrote_image(ALL_MIPS);

@@ -13,7 +13,7 @@ use crate::buffer::GpuBuffer;
 use crate::context::{Context, Identity, lock};
 use crate::limits;
 use crate::loader::{create_module, explain_pipeline_error, is_suspected_race};
-use crate::plan::plan;
+use crate::plan::{Listing, plan};
 use crate::quirks::Quirk;
 use crate::shader::{self, MAX_GROUPS, Port, Target, Variant, WaveSizes};
 
@@ -31,6 +31,8 @@ pub(crate) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
     pub ports: Vec<Port>,
+    /// The second bind group, if there is one.
+    pub shelves: Option<(wgpu::BindGroupLayout, Vec<Port>)>,
     /// Present if the shader has a buffer of tables.
     pub tables: Option<Buffer>,
     pub identity: Identity,
@@ -59,8 +61,13 @@ impl GpuKernel {
         })
     }
 
-    /// The pipeline for one dispatch, compiled if it is the first of its kind.
-    pub fn pipeline(&self, bindings: &[Binding<'_>], groups: Groups<'_>) -> Result<Arc<Pipeline>> {
+    /// The pipeline for one dispatch, compiled if it is the first of its kind, and the tables that
+    /// it was chosen for.
+    pub fn pipeline(
+        &self,
+        bindings: &[Binding<'_>],
+        groups: Groups<'_>,
+    ) -> Result<(Arc<Pipeline>, Vec<Listing>)> {
         let context = &*self.context;
         if bindings.len() != self.module.resources.len() {
             return Err(Error::Internal("a dispatch needs one binding for each resource".into()));
@@ -70,16 +77,17 @@ impl GpuKernel {
             limits::check_groups(context, &self.module, counts)?;
             split = counts.iter().any(|&count| count > MAX_GROUPS);
         }
-        let variant = plan(context, &self.module, &self.usage, bindings, split, self.wave_sizes);
+        let (variant, listings) =
+            plan(context, &self.module, &self.usage, bindings, split, self.wave_sizes)?;
         let mut pipelines = lock(&self.pipelines);
         if let Some(pipeline) = pipelines.get(&variant) {
-            return Ok(pipeline.clone());
+            return Ok((pipeline.clone(), listings));
         }
         let start = Instant::now();
         let pipeline = Arc::new(shader::run_compiler(|| self.compile(variant.clone()))?);
         *lock(&context.compile_time) += start.elapsed();
         pipelines.insert(variant, pipeline.clone());
-        Ok(pipeline)
+        Ok((pipeline, listings))
     }
 
     fn compile(&self, variant: Variant) -> Result<Pipeline> {
@@ -108,14 +116,14 @@ impl GpuKernel {
                 *has_dynamic_offset = dynamic.next().is_some();
             }
         }
-        let ports = shader.ports.clone();
+        let (ports, shelves): (Vec<Port>, Vec<_>) =
+            shader.ports.iter().partition(|it| it.group() == 0);
         let entry = |port: &Port| wgpu::BindGroupLayoutEntry {
             binding: port.binding,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty: port.ty,
-            count: None,
+            count: port.count,
         };
-        let entries: Vec<_> = ports.iter().map(entry).collect();
 
         let (device, label) = (&context.device, Some(self.module.name.as_str()));
         let tables = Some(&shader.tables).filter(|words| !words.is_empty());
@@ -124,13 +132,16 @@ impl GpuKernel {
         // layout below is made from its ports.
         let (module, entry_point) = unsafe { create_module(context, shader, &variant) }?;
         let created = context.checked(|| {
-            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label,
-                entries: &entries,
-            });
+            let layout_of = |ports: &[Port]| {
+                let entries: &Vec<_> = &ports.iter().map(entry).collect();
+                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries })
+            };
+            let (layout, second) =
+                (layout_of(&ports), (!shelves.is_empty()).then(|| layout_of(&shelves)));
+            let layouts: Vec<_> = [&layout].into_iter().chain(&second).map(Some).collect();
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
-                bind_group_layouts: &[Some(&layout)],
+                bind_group_layouts: &layouts,
                 immediate_size: 0,
             });
             let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -144,10 +155,11 @@ impl GpuKernel {
                 },
                 cache: None,
             });
-            (raw, layout)
+            (raw, layout, second)
         });
-        let (raw, layout) =
+        let (raw, layout, second) =
             created.map_err(|error| explain_pipeline_error(&self.module.name, error))?;
-        Ok(Pipeline { variant, raw, layout, ports, tables, identity: context.identity() })
+        let shelves = second.map(|layout| (layout, shelves));
+        Ok(Pipeline { variant, raw, layout, ports, shelves, tables, identity: context.identity() })
     }
 }

@@ -11,7 +11,7 @@
 //! | Facts | `quirks`, `alarm`, `format`, `sampler` |
 //! | Code | `shader` |
 //! | Drivers | `vulkan`, `metal`, `adapter`, `context`, `loader` |
-//! | Objects | `buffer`, `texture`, `plan`, `limits`, `kernel` |
+//! | Objects | `buffer`, `texture`, `table`, `plan`, `limits`, `kernel` |
 //! | Commands | `record`, `timeline`, `pending`, `shared` |
 //! | Faces | `device`, `interop`, `present`, `export` |
 
@@ -36,6 +36,7 @@ mod record;
 mod sampler;
 mod shader;
 mod shared;
+mod table;
 mod texture;
 mod timeline;
 #[cfg(not(target_vendor = "apple"))]
@@ -43,6 +44,6 @@ mod vulkan;
 
 pub use adapter::{GpuOptions, adapters};
 pub use device::Gpu;
-pub use export::{to_hlsl, to_metal_kernel, to_msl, to_spirv, to_wgsl};
+pub use export::{to_hlsl, to_metal_kernel, to_msl, to_spirv, to_vulkan_kernel, to_wgsl};
 pub use present::Surface;
 pub use wgpu;

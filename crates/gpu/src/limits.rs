@@ -32,7 +32,17 @@ pub(crate) fn check_groups(context: &Context, module: &Module, counts: [u32; 3])
 /// Checks the bindings of one pipeline, to which emulation may have added.
 pub(crate) fn check_ports(context: &Context, module: &Module, ports: &[Port]) -> Result<()> {
     let mut counts = Counts::default();
-    ports.iter().for_each(|port| *counts.of(Class::of(port.ty)) += 1);
+    let plain = ports.iter().filter(|port| port.count.is_none());
+    plain.for_each(|port| *counts.of(Class::of(port.ty)) += 1);
+    let shelved = ports.iter().filter_map(|port| port.count).map(|it| u128::from(it.get())).sum();
+    let limit = context.limits.max_binding_array_elements_per_shader_stage;
+    check_limit(
+        context,
+        module,
+        "places for the descriptors of its tables",
+        shelved,
+        limit.into(),
+    )?;
     check_counts(context, module, counts)
 }
 
@@ -74,7 +84,8 @@ fn check_size(
     let limits = &context.limits;
     let threads = module.threads_per_group();
     let [x, y, z] = if usage.waves { [threads, 1, 1] } else { module.group_size };
-    let constants = module.resources.as_slice().iter().map(|it| u64::from(declared_rows(it)) * 16);
+    let plain = module.resources.as_slice().iter().filter(|it| it.table.is_none());
+    let constants = plain.map(|it| u64::from(declared_rows(it)) * 16);
     let own = &context.info.limits;
     let needs = [
         ("bytes of local and static arrays", placements.thread_bytes, own.local_array_bytes),
@@ -152,6 +163,8 @@ fn least_counts(context: &Context, module: &Module, usage: &Usage) -> Counts {
     let mut counts = Counts::default();
     for (resource, used) in module.resources.as_slice().iter().zip(&usage.resources) {
         let class = match resource.kind {
+            _ if resource.table.is_some() => continue,
+            ResourceKind::Texels { dimension, .. } if dimension.is_multisampled() => Class::Storage,
             ResourceKind::Constants { .. } => Class::Uniform,
             ResourceKind::Sampler { .. } => Class::Sampler,
             ResourceKind::Raw | ResourceKind::Structured { .. } => Class::Storage,

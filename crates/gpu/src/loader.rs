@@ -6,7 +6,7 @@ use groupshared_backend::{Error, Result};
 use wgpu::ShaderModuleDescriptorPassthrough as Passthrough;
 
 use crate::context::Context;
-use crate::shader::{self, Language, Shader, Text, Variant};
+use crate::shader::{self, Language, Port, Shader, Text, Variant};
 
 /// Returns the module, and the name of its kernel.
 ///
@@ -24,7 +24,10 @@ pub(crate) unsafe fn create_module(
     let (entry, code) = match context.target.language {
         Language::Spirv(_) => {
             // wgpu numbers Vulkan's bindings from zero, with no gaps.
-            let place = |binding| shader.ports.partition_point(|it| it.binding < binding) as u32;
+            let place = |port: &Port| {
+                let before = shader.ports.iter().take_while(|it| it.binding < port.binding);
+                before.filter(|it| it.group() == port.group()).count() as u32
+            };
             let words = shader::write_spirv(&shader, &context.target, place)?;
             (name.clone(), Passthrough { spirv: Some(words.into()), ..Default::default() })
         }

@@ -2,7 +2,8 @@
 //!
 //! A texture is an image, for the hardware, and a twin in a buffer, for what the hardware cannot do.
 //! The twin is made when first needed, and each mip is copied across only when the side that is
-//! about to be used has fallen behind. A format that the device lacks has a twin and no image.
+//! about to be used has fallen behind. A multisampled texture, or one of a format that the device
+//! lacks, has a twin and no image.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -39,7 +40,9 @@ pub(crate) struct GpuTexture {
 
 impl GpuTexture {
     pub fn create(context: &Context, desc: &TextureDesc) -> Result<Texture> {
-        let Some(format) = format::texture_format(desc.format) else {
+        // wgpu can neither upload to a multisampled image nor store to one.
+        let Some(format) = format::texture_format(desc.format).filter(|_| desc.kind.samples() == 1)
+        else {
             return Self::without_image(context, desc);
         };
         // A shader can only write the linear form of an sRGB format.
@@ -59,7 +62,7 @@ impl GpuTexture {
             sample_count: 1,
             dimension: match desc.kind {
                 TextureKind::D3 => wgpu::TextureDimension::D3,
-                TextureKind::D1 | TextureKind::D2 => wgpu::TextureDimension::D2,
+                _ => wgpu::TextureDimension::D2,
             },
             format: linear,
             usage: features.allowed_usages & (BASIC_USAGES | Usages::STORAGE_BINDING),

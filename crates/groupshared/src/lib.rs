@@ -20,7 +20,8 @@
 //!
 //! A [`Shader`] is source text with its options. One of its entry points compiles to a [`Program`],
 //! which a [`Device`] turns into a [`Kernel`]. A [`Pass`] binds [`Buffer`]s, [`Texture`]s,
-//! [`Sampler`]s and constants to a kernel, and dispatches it.
+//! [`Sampler`]s and constants to a kernel, and dispatches it. A [`Table`] holds resources for
+//! unbounded arrays and descriptor heaps.
 //!
 //! A [`SharedTexture`] is one that the CPU draws into in place.
 //!
@@ -73,7 +74,7 @@ pub use pass::{Bindable, Constant, CpuCode, Kernel, Null, Pass};
 #[cfg(feature = "present")]
 pub use present::{Look, Overlay, Placement, Presenter};
 pub use resource::{
-    Buffer, ConstantBuffer, Sampler, Texture, TextureDesc, TextureKind, TextureRegion,
+    Buffer, ConstantBuffer, Sampler, Table, Texture, TextureDesc, TextureKind, TextureRegion,
 };
 pub use shader::{
     Coverage, Diagnostic, Diagnostics, Dialect, Include, IncludeLog, IncludedFile, Label, Profile,

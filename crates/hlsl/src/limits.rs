@@ -40,7 +40,7 @@ pub const TYPE_DEPTH: u32 = 64;
 pub const TYPE_PARTS: u32 = 1 << 14;
 /// The scalars in one value of a type.
 pub const TYPE_SCALARS: u64 = 1 << 24;
-/// The elements of an array of resources.
+/// The elements of an array whose resources are bound one by one. A longer one takes a table.
 pub const RESOURCE_ARRAY: u64 = 1024;
 /// The resources that a file declares, counting each element of an array.
 pub const RESOURCES: usize = 1 << 16;

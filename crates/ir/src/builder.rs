@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Arena, BinaryOp, Bits, Block, Definition, Expression, Function, Handle, Place, Resource,
-    ResourceArray, Scalar, Space, Span, Statement, StatementKind, Type, UnaryOp, Value, Variable,
+    ResourceArray, SAMPLE_POSITIONS, Scalar, Space, Span, Statement, StatementKind, Type, UnaryOp,
+    Value, Variable,
 };
 
 /// Looks at an expression before it is emitted. It may change it, or give a value that equals it.
@@ -292,6 +293,37 @@ impl Builder {
 
     pub fn store(&mut self, place: Place, value: Value) {
         self.push(StatementKind::Store { place, value });
+    }
+
+    /// `GetSamplePosition`, which gives zeros for a sample that the texture lacks.
+    pub fn sample_position(&mut self, resource: Value, sample: Value) -> Value {
+        let size = Expression::TextureSize { resource, mip: None };
+        let size = self.emit(Type::U32.with_components(4), size);
+        let count = self.extract(size, 3);
+        let first = self.binary_bits(BinaryOp::Subtract, count, 1);
+        let (place, none) = (self.binary(BinaryOp::Add, first, sample), self.uint(0));
+        let is_there = self.binary(BinaryOp::Less, sample, count);
+        let place = self.select(is_there, place, none);
+        // Four bits for each coordinate, and so eight places in a word.
+        let (word, nibble) = (
+            self.binary_bits(BinaryOp::ShiftRight, place, 3),
+            self.binary_bits(BinaryOp::And, place, 7),
+        );
+        let (shift, sixteenth) =
+            (self.binary_bits(BinaryOp::Multiply, nibble, 4), self.number(Type::F32, 0.0625));
+        let coordinates = [0, 1].map(|axis| {
+            let pack = |word, at: &[i8; 2]| word << 4 | (at[axis] + 8) as u32;
+            let words =
+                SAMPLE_POSITIONS.chunks(8).map(|eight| self.uint(eight.iter().rev().fold(0, pack)));
+            let words: Vec<_> = words.collect();
+            let packed = self.choose(word, &words);
+            let shifted = self.binary(BinaryOp::ShiftRight, packed, shift);
+            let biased = self.binary_bits(BinaryOp::And, shifted, 15);
+            let (biased, eight) = (self.convert(biased, Scalar::F32), self.number(Type::F32, 8.0));
+            let steps = self.binary(BinaryOp::Subtract, biased, eight);
+            self.binary(BinaryOp::Multiply, steps, sixteenth)
+        });
+        self.compose(&coordinates)
     }
 
     /// `if (condition) break;`

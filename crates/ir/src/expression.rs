@@ -7,8 +7,8 @@
 //!
 //! An access takes its resource as an operand of type [`Type::RESOURCE`]. While code is being made,
 //! such values may go through selects, variables and calls like any other. In a valid module each
-//! is a [`Binding`](Expression::Binding) or an [`Element`](Expression::Element), and only accesses
-//! read it.
+//! is a [`Binding`](Expression::Binding), an [`Element`](Expression::Element) or a
+//! [`Descriptor`](Expression::Descriptor), and only accesses read it.
 
 use crate::{Bits, Function, Handle, Place, Resource, ResourceArray, Type, Value};
 
@@ -37,6 +37,13 @@ pub enum Expression {
     /// is none: whatever reads it yields zeros, and whatever writes it is dropped.
     Element {
         array: Handle<ResourceArray>,
+        index: Value,
+    },
+    /// The resource at a `uint`, which may differ between lanes, in the binding of a
+    /// [`Table`](crate::Table). If the table has none there that suits the declaration and the
+    /// access, whatever reads it yields zeros, and whatever writes it is dropped.
+    Descriptor {
+        table: Value,
         index: Value,
     },
     /// A vector from scalars and vectors laid end to end.
@@ -119,6 +126,13 @@ impl Expression {
             _ => None,
         }
     }
+
+    /// The same access to other resources, one for each that it has.
+    pub fn with_resources(&self, resources: &[Value]) -> Self {
+        let (mut access, mut resources) = (self.clone(), resources.iter());
+        access.for_each_resource_mut(|it| *it = *resources.next().expect("one for each operand"));
+        access
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,6 +156,8 @@ pub enum Builtin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum UnaryOp {
+    /// A `uint` as it is, with the shader's word that it may differ between the lanes of a wave.
+    NonUniform,
     /// Integers and floats.
     Negate,
     /// Of each bit of an integer, or of a bool.
@@ -312,7 +328,7 @@ pub enum CounterStep {
 }
 
 /// A read through a sampler. It yields four components of the texture's scalar type, except that
-/// filtering with `compare` yields one float.
+/// filtering with `compare` yields one float, and [`SampleMode::Detail`] two.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Sample<R = Value> {
@@ -353,7 +369,12 @@ pub enum SampleMode {
     /// Filters at a float level of detail.
     Level(Value),
     /// Filters at the level that these derivatives imply: one float for each axis, three for cubes.
-    Gradient { x: Value, y: Value },
+    /// `bias` is a float to add to that level, besides the sampler's. The sum is raised to `least`,
+    /// and then held to the sampler's range.
+    Gradient { x: Value, y: Value, bias: Option<Value>, least: Option<Value> },
+    /// Reads nothing. Yields the level of such derivatives with the sampler's bias: first within the
+    /// sampler's range and the view's mips, and then as it is.
+    Detail { x: Value, y: Value },
     /// One channel of the four texels that a linear filter would blend, from the view's top mip.
     Gather { channel: u8 },
 }
@@ -374,6 +395,13 @@ pub enum WaveOp {
     /// The value in the lane that a `uint` names, which may differ between lanes. Unspecified if
     /// that lane is not active. Quad reads are of this form.
     ReadAt { value: Value, lane: Value },
+    /// Of 16-bit or 32-bit floats, across or down a quad, whose four lanes are two rows of two. A
+    /// fine one is the difference in the lane's own row or column, and a coarse one that in the
+    /// first. Unspecified unless the whole quad is active.
+    Derivative { value: Value, is_down: bool, is_fine: bool },
+    /// A `uint` as some active lane has it, given to all that the device runs in lockstep. No front
+    /// end makes this: it lets those lanes take turns.
+    ReadAny(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

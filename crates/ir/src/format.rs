@@ -54,7 +54,7 @@ impl TexelLayout {
 macro_rules! formats {
     ($($variant:ident $name:literal $bytes:literal $encoding:ident [$($first:literal $bits:literal),*])*) => {
         /// The format of a texel.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Format {
             $(#[doc = concat!("`DXGI_FORMAT_", $name, "`")] $variant,)*

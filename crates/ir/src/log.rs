@@ -84,7 +84,7 @@ impl Log {
         let register =
             Register { class: RegisterClass::UnorderedAccess, space: u32::MAX, index: 0 };
         let (name, kind) = (Self::RESOURCE.into(), ResourceKind::Raw);
-        Resource { name, register, kind, coherent: false, span: Span::default() }
+        Resource { name, register, kind, coherent: false, table: None, span: Span::default() }
     }
 
     /// Adds a message to the list, and makes the code that writes a record of it to the buffer `log`.

@@ -54,11 +54,12 @@ impl Module {
         shared.map(Variable::size).sum()
     }
 
-    /// All that a resource value of the function may be.
+    /// All that a resource value of the function may be. A table stands for its descriptors.
     pub fn choices<'a>(&'a self, function: &'a Function, value: Value) -> &'a [Handle<Resource>] {
         match &function.values[value].expression {
             Expression::Binding(resource) => std::slice::from_ref(resource),
             Expression::Element { array, .. } => &self.resource_arrays[*array].elements,
+            Expression::Descriptor { table, .. } => self.choices(function, *table),
             _ => &[],
         }
     }

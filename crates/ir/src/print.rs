@@ -11,7 +11,7 @@ use crate::{
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "kernel {} {:?}", self.name, self.group_size)?;
-        for Resource { name, register, kind, coherent, span: _ } in self.resources.as_slice() {
+        for Resource { name, register, kind, coherent, table, .. } in self.resources.as_slice() {
             let kind = match kind {
                 ResourceKind::Constants { layout, .. } => format!("{} constant bytes", layout.size),
                 ResourceKind::Raw => "Raw".into(),
@@ -24,7 +24,12 @@ impl Display for Module {
                 ResourceKind::Sampler { comparison: false } => "Sampler".into(),
                 ResourceKind::Sampler { comparison: true } => "ComparisonSampler".into(),
             };
-            writeln!(f, "{register} {name}: {kind}{}", if *coherent { ", coherent" } else { "" })?;
+            let brackets = if table.is_some() { "[]" } else { "" };
+            writeln!(
+                f,
+                "{register} {name}{brackets}: {kind}{}",
+                if *coherent { ", coherent" } else { "" }
+            )?;
         }
         for (handle, ResourceArray { name, elements }) in self.resource_arrays.iter() {
             let elements = elements.iter().map(|&element| self.resources[element].name.clone());
@@ -133,6 +138,7 @@ impl Printer<'_> {
             Expression::Constant(bits) => constants(definition.ty.scalar, &bits[..count]),
             Expression::Builtin(builtin) => format!("{builtin:?}"),
             Expression::Binding(resource) => self.module.resources[resource].name.clone(),
+            Expression::Descriptor { table, index } => format!("{table:?}[{index:?}]"),
             Expression::Element { array, index } => format!("array#{}[{index:?}]", array.index()),
             Expression::Swizzle { value, pattern } => {
                 let letters = pattern.iter().take(count);
@@ -178,7 +184,14 @@ impl Printer<'_> {
         let Sample { texture, sampler, coordinate, mode, offset, compare } = *sample;
         let mode = match mode {
             SampleMode::Level(level) => format!("level {level:?}"),
-            SampleMode::Gradient { x, y } => format!("gradient {x:?} {y:?}"),
+            SampleMode::Gradient { x, y, bias, least } => {
+                format!(
+                    "gradient {x:?} {y:?}{}{}",
+                    optional("bias", bias),
+                    optional("least", least)
+                )
+            }
+            SampleMode::Detail { x, y } => format!("detail {x:?} {y:?}"),
             SampleMode::Gather { channel } => format!("gather {channel}"),
         };
         let (texture, sampler) = (self.resource(texture), self.resource(sampler));

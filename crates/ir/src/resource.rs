@@ -14,7 +14,54 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// `globallycoherent`
     pub coherent: bool,
+    /// Present if it stands for any number of resources of its kind.
+    pub table: Option<Table>,
     pub span: Span,
+}
+
+/// Resources that the host lists, and that a [`Descriptor`](crate::Expression::Descriptor) picks
+/// among. The code is the same however many there are.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Table {
+    /// An array that is unbounded or long. Its elements are numbered in row-major order.
+    Array {
+        /// That of the first dimension, if there is one.
+        length: Option<u32>,
+        /// Those of any others.
+        inner: Vec<u32>,
+    },
+    /// A descriptor heap, as one type sees it. Each type has a resource of the heap's name.
+    Heap,
+}
+
+impl Table {
+    /// As in Direct3D 12's heaps.
+    pub const MOST_DESCRIPTORS: u32 = 1_000_000;
+    pub const RESOURCE_HEAP: &str = "ResourceDescriptorHeap";
+    pub const SAMPLER_HEAP: &str = "SamplerDescriptorHeap";
+
+    /// How many descriptors the shader can reach.
+    pub fn reach(&self) -> u32 {
+        match self {
+            Self::Array { length: Some(length), inner } => {
+                inner.iter().fold(*length, |all, &it| all.saturating_mul(it))
+            }
+            _ => u32::MAX,
+        }
+        .min(Self::MOST_DESCRIPTORS)
+    }
+
+    /// As the source would spell those of an element: `[3000]` or `[7][1]`.
+    pub fn subscripts(&self, mut index: u32) -> String {
+        let mut text = String::new();
+        if let Self::Array { inner, .. } = self {
+            for length in inner.iter().rev() {
+                text.insert_str(0, &format!("[{}]", index % length));
+                index /= length;
+            }
+        }
+        format!("[{index}]{text}")
+    }
 }
 
 impl Resource {
@@ -129,7 +176,7 @@ pub enum Normalized {
     Snorm,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Dimension {
     Buffer,
     D1,
@@ -157,11 +204,27 @@ impl Dimension {
         matches!(self, Self::D1Array | Self::D2Array | Self::D2MultisampledArray | Self::CubeArray)
     }
 
+    pub fn is_multisampled(self) -> bool {
+        matches!(self, Self::D2Multisampled | Self::D2MultisampledArray)
+    }
+
     /// The components of a coordinate, the slice included.
     pub fn coordinates(self) -> u8 {
         self.axes() + u8::from(self.is_array())
     }
 }
+
+/// Where a sample lies in a texel that has so many, in sixteenths from its centre. These are
+/// Direct3D's standard patterns, laid end to end, so that of `n` samples starts at `n - 1`.
+#[rustfmt::skip]
+pub const SAMPLE_POSITIONS: [[i8; 2]; 31] = [
+    [0, 0],
+    [4, 4], [-4, -4],
+    [-2, -6], [6, -2], [-6, 2], [2, 6],
+    [1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7],
+    [1, 1], [-1, -3], [-3, 2], [4, -1], [-5, -2], [2, 5], [5, 3], [3, -5],
+    [-2, 6], [0, -7], [-4, -6], [-6, 4], [-8, 0], [7, -4], [6, 7], [-7, -8],
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Register {

@@ -97,7 +97,7 @@ pub enum LoopHint {
     Keep,
 }
 
-/// One of the six barriers. At least one kind of memory is fenced.
+/// It fences some kind of memory, or makes threads wait, or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Barrier {

@@ -64,10 +64,13 @@ macro_rules! visitors {
                         WaveOp::Ballot(value)
                         | WaveOp::Reduce(_, value)
                         | WaveOp::Prefix(_, value)
-                        | WaveOp::ReadFirst(value),
+                        | WaveOp::ReadFirst(value)
+                        | WaveOp::Derivative { value, .. }
+                        | WaveOp::ReadAny(value),
                     ) => one(value),
                     Self::Binary(_, a, b)
                     | Self::Dot(a, b)
+                    | Self::Descriptor { table: a, index: b }
                     | Self::Wave(WaveOp::ReadAt { value: a, lane: b }) => {
                         [a, b].into_iter().for_each(one);
                     }
@@ -103,7 +106,10 @@ macro_rules! visitors {
                         [texture, sampler, coordinate].into_iter().for_each(&mut one);
                         match mode {
                             SampleMode::Level(level) => one(level),
-                            SampleMode::Gradient { x, y } => [x, y].into_iter().for_each(&mut one),
+                            SampleMode::Gradient { x, y, bias, least } => {
+                                [x, y].into_iter().chain(bias).chain(least).for_each(&mut one);
+                            }
+                            SampleMode::Detail { x, y } => [x, y].into_iter().for_each(&mut one),
                             SampleMode::Gather { channel: _ } => {}
                         }
                         offset.into_iter().chain(compare).for_each(one);

@@ -191,6 +191,12 @@ pub enum Fault {
     NeedlessFormat { format: Format },
     #[error("`{element}` is empty")]
     EmptyElement { element: String },
+    #[error("a texel has 1, 2, 4, 8 or 16 samples, not {samples}")]
+    SampleCount { samples: u32 },
+    #[error("only a 2D texture or an array of them has `samples`")]
+    NeedlessSamples,
+    #[error("`dimension` is for an element of a heap that has a `format`; here it is {declared}")]
+    NeedlessDimension { declared: groupshared_files::data::Dimension },
     #[error("a buffer has no mips")]
     BufferMips,
     #[error("a buffer has no mips or slices; use `first` and `count`")]

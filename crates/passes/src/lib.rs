@@ -45,7 +45,9 @@ pub use graph::Graph;
 pub use interval::Interval;
 pub use prune::prune;
 pub use ranges::{Intervals, Ranges};
-pub use specialize::{Argument, Call, Instance, Progress, Source, Specializer, Storage};
+pub use specialize::{
+    Argument, Call, Instance, MOST_TABLES, Progress, Source, Specializer, Storage,
+};
 pub use split_choices::{TooManyChoices, split_choices};
 pub use uniformity::{BarrierUniformity, barrier_uniformity};
 pub use usage::{ResourceUse, Usage, Users, VariableUse};

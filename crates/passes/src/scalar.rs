@@ -76,6 +76,7 @@ pub fn unary(op: UnaryOp, scalar: Scalar, bits: Bits) -> Option<Bits> {
         let (value, word) = (integer_value(scalar, bits), bits as u32);
         return Some(match op {
             Negate => scalar.wrap(-value as Bits),
+            NonUniform => bits,
             Not => scalar.wrap(!bits),
             Abs => scalar.wrap(value.unsigned_abs() as Bits),
             CountBits => word.count_ones().into(),

@@ -141,10 +141,7 @@ impl Splitter {
             (self.code.temporary(definition.ty), self.code.uniform_bits(definition.ty, 0));
         self.code.store(carrier.clone(), zero);
         self.for_each_choice(resources, &[], &mut |code, chosen| {
-            let (mut expression, mut chosen) = (definition.expression.clone(), chosen.iter());
-            expression
-                .for_each_resource_mut(|it| *it = *chosen.next().expect("one for each operand"));
-            let result = code.emit(definition.ty, expression);
+            let result = code.emit(definition.ty, definition.expression.with_resources(chosen));
             code.store(carrier.clone(), result);
         });
         carrier

@@ -20,8 +20,9 @@ pub struct Usage {
     pub wide_waves: bool,
     /// There is an exchange, with or without a comparison, as locks have.
     pub exchanges: bool,
-    /// There is an operation across lanes, or one that asks for a lane's index.
+    /// There is an operation across a whole wave, or one that asks for a lane's index.
     pub tells_lanes_apart: bool,
+    pub derivatives: bool,
     /// There is a barrier of any kind.
     pub barriers: bool,
     /// There is one that makes no thread wait.
@@ -51,11 +52,18 @@ pub struct ResourceUse {
     /// A texture or a sampler, in a sample that compares, reads integers, or has an offset that is
     /// not immediate.
     pub sampled_unusually: bool,
+    /// A texture or a sampler, in a sample that biases, clamps or asks for the level of detail.
+    pub has_own_detail: bool,
 }
 
 impl ResourceUse {
     pub fn is_counted(&self) -> bool {
         self.incremented_at.or(self.decremented_at).is_some()
+    }
+
+    /// Whether the kernel may change the resource or its counter.
+    pub fn changes(&self) -> bool {
+        self.stored || self.atomic.is_some() || self.is_counted()
     }
 
     fn add_atomic(&mut self, op: AtomicOp, scalar: Scalar) {
@@ -102,6 +110,7 @@ impl Usage {
             wide_waves: false,
             exchanges: false,
             tells_lanes_apart: false,
+            derivatives: false,
             barriers: false,
             fences: false,
             loops: false,
@@ -163,6 +172,11 @@ impl Usage {
                 self.waves |= matches!(builtin, Builtin::WaveLaneIndex | Builtin::WaveLaneCount);
                 self.tells_lanes_apart |= builtin == Builtin::WaveLaneIndex;
                 insert(&mut self.builtins, builtin);
+            }
+            Expression::Wave(WaveOp::ReadAny(_)) => {}
+            Expression::Wave(WaveOp::Derivative { .. }) => {
+                (self.waves, self.derivatives) = (true, true);
+                insert(&mut self.builtins, Builtin::WaveLaneIndex);
             }
             Expression::Wave(op) => {
                 (self.waves, self.tells_lanes_apart) = (true, true);
@@ -254,6 +268,10 @@ fn note_access(
         Expression::Sample(ref sample) => {
             used.sampled = true;
             used.gradients |= matches!(sample.mode, SampleMode::Gradient { .. });
+            used.has_own_detail |= match sample.mode {
+                SampleMode::Gradient { bias, least, .. } => bias.or(least).is_some(),
+                mode => matches!(mode, SampleMode::Detail { .. }),
+            };
             used.sampled_unusually |= sample.compare.is_some()
                 || defined.ty.scalar != Scalar::F32
                 || sample.offset.is_some() && sample.immediate_offset(function).is_none();

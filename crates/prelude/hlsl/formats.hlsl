@@ -1,7 +1,8 @@
 // Conversion between the raw bits of a texel and the four channels that a shader sees. Channels
 // travel as the bits of floats or integers, whichever the format holds.
 
-// The view's format. Like every static in the prelude, the linker replaces these by constants.
+// The view's format. Like every static in the prelude, the linker replaces these by constants
+// or, where one copy serves descriptors that differ in them, by what the descriptor says.
 static bool UNORM, SRGB, SNORM, UINT, SINT, FLOAT, SHARED_EXPONENT;
 static uint4 FIRST_BIT, BITS;
 

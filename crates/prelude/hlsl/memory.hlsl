@@ -2,7 +2,8 @@
 
 // NATIVE: the texture is the device's own, and only its sampler is emulated.
 // PADDED: its memory has room for a row and a texel after the last.
-static bool TYPED_BUFFER, ARRAYED, CUBE, ONE_MIP, NATIVE, PADDED;
+// MULTISAMPLED: a row holds the samples of each texel together.
+static bool TYPED_BUFFER, ARRAYED, CUBE, MULTISAMPLED, ONE_MIP, NATIVE, PADDED;
 // The axes of one image, so two for a cube.
 static uint AXES;
 
@@ -11,7 +12,7 @@ RWBuffer<uint4> Memory;
 Texture3D<uint4> Native;
 cbuffer TextureParameters
 {
-    uint4 ViewSize;         // width, height, depth or slices, mips
+    uint4 ViewSize;         // width, height, depth or slices, mips or samples
     uint4 MipLayouts[15];   // first texel, row pitch, slice pitch
 };
 
@@ -71,13 +72,18 @@ uint4 TexelAt(uint index)
     return Memory[PADDED ? min(index, length - 1u) : index];
 }
 
-// Zero bits decode to what a load out of range gives, in every format.
+// Zero bits decode to what a load out of range gives, in every format. `mip` may be a sample.
 uint4 LoadTexel(uint3 at, uint mip)
 {
     if (TYPED_BUFFER)
         return Decode(Memory[at.x]);
     uint4 raw = 0u;
-    if (Contains(at, mip) && (ONE_MIP ? mip == 0u : mip < ViewSize.w))
+    if (MULTISAMPLED)
+    {
+        if (Contains(at, 0u) && mip < ViewSize.w)
+            raw = Memory[IndexOf(uint3(at.x * ViewSize.w + mip, at.yz), MipLayout(0u))];
+    }
+    else if (Contains(at, mip) && (ONE_MIP ? mip == 0u : mip < ViewSize.w))
         raw = Memory[IndexOf(at, MipLayout(mip))];
     return Decode(raw);
 }

@@ -1,10 +1,11 @@
 // A sampler's state, and what it makes of the texels that it has fetched.
 
-static bool MIN_LINEAR, MAG_LINEAR, MIP_LINEAR, ANISOTROPIC;
+// ISOTROPIC: no sampler that this copy serves is anisotropic.
+static bool MIN_LINEAR, MAG_LINEAR, MIP_LINEAR, ISOTROPIC;
 // One of the modes below for each axis.
 static uint3 ADDRESS;
-// Whether this read has texel offsets, and whether it compares.
-static bool OFFSET, COMPARE;
+// Whether this read has texel offsets, whether it compares, and whether it biases or clamps its level.
+static bool OFFSET, COMPARE, OWN_DETAIL;
 // The outcomes that pass the comparison. NaN is unequal, but neither less nor greater.
 static bool PASS_LESS, PASS_EQUAL, PASS_GREATER, PASS_UNEQUAL;
 

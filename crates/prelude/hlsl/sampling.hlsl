@@ -60,19 +60,39 @@ float LevelOf(float squared)
     return mad(mad(-t, t, t), bulge, mad(float(int(bits >> 23)) + t, 0.5, -63.5));
 }
 
-uint4 SampleWithGradients(float4 at, float3 dx, float3 dy, int3 offset, float reference)
+// `own` is the read's bias, and its least level.
+float WithOwnDetail(float level, float2 own)
+{
+    return OWN_DETAIL ? max(level + own.x, own.y - LodBias) : level;
+}
+
+// How many times as long as wide an anisotropic filter's footprint is.
+float Elongation(float2 steps)
+{
+    const float texels = max(min(steps.x, steps.y), 1.0);
+    return min(max(sqrt(max(steps.x, steps.y) / texels), 1.0), MaxAnisotropy);
+}
+
+uint4 DetailOf(float4 at, float3 dx, float3 dy)
+{
+    const float2 steps = float2(StepSquared(at.xyz, dx), StepSquared(at.xyz, dy));
+    const float level = log2(sqrt(max(steps.x, steps.y)) / (ISOTROPIC ? 1.0 : Elongation(steps))) + LodBias;
+    const float clamped = clamp(max(min(level, MaxLod), MinLod), 0.0, float(int(ViewSize.w) - 1));
+    return asuint(float4(clamped, level, 0.0, 0.0));
+}
+
+uint4 SampleWithGradients(float4 at, float3 dx, float3 dy, float2 own, int3 offset, float reference)
 {
     const float2 steps = float2(StepSquared(at.xyz, dx), StepSquared(at.xyz, dy));
     const float longest = max(steps.x, steps.y);
-    if (!ANISOTROPIC)
-        return SampleAtLevel(at, LevelOf(longest), offset, reference);
+    if (ISOTROPIC)
+        return SampleAtLevel(at, WithOwnDetail(LevelOf(longest), own), offset, reference);
 
-    // Several sharper samples, spread along the longer step.
-    const float texels = max(min(steps.x, steps.y), 1.0);
-    const float ratio = min(max(sqrt(longest / texels), 1.0), MaxAnisotropy);
+    // Several sharper samples, spread along the longer step. Any other sampler takes one.
+    const float ratio = Elongation(steps);
     const float count = ceil(ratio);
-    const float4 along = float4(steps.x >= steps.y ? dx : dy, 0.0);
-    const float level = log2(sqrt(longest) / ratio);
+    const float4 along = float4(count > 1.0 ? (steps.x >= steps.y ? dx : dy) : 0.0, 0.0);
+    const float level = WithOwnDetail(log2(sqrt(longest) / ratio), own);
     float4 sum = 0.0;
     [loop]
     for (float i = 0.5; i < count; i += 1.0)
@@ -136,4 +156,9 @@ float BiasLevel(float level)
 float3 BiasGradient(float3 step)
 {
     return step * exp2(LodBias);
+}
+
+float LevelOfGradients(float4 at, float3 dx, float3 dy, float2 own)
+{
+    return BiasLevel(WithOwnDetail(LevelOf(max(StepSquared(at.xyz, dx), StepSquared(at.xyz, dy))), own));
 }

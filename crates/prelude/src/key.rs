@@ -1,7 +1,7 @@
 //! What code is specialised on.
 
 use groupshared_backend::{AddressMode, Comparison, Filter, HostBinding, SamplerDesc};
-use groupshared_ir::{Format, Module, Resource, ResourceKind};
+use groupshared_ir::{Dimension, Format, Module, Resource, ResourceKind};
 use smallvec::SmallVec;
 
 /// Everything that [`expand`](crate::expand) depends on besides the module.
@@ -14,19 +14,66 @@ pub struct Key {
     pub padded: bool,
     /// One for each of the module's resources, in order.
     pub resources: SmallVec<[Treatment; 16]>,
+    /// One for each resource that is a table.
+    pub tables: Vec<TableKey>,
+    /// Whether the device can reach only one descriptor at a time, in the lanes that run together.
+    pub takes_turns: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TableKey {
+    /// Its position among the module's resources.
+    pub resource: usize,
+    /// Which [`Directory`](crate::Directory) has its list, counting from zero.
+    pub directory: usize,
+    /// The treatments of all the descriptors that may suit it, as their records have them.
+    pub(crate) members: Vec<Treatment>,
+}
+
+impl TableKey {
+    pub fn new(
+        resource: usize,
+        directory: usize,
+        members: impl IntoIterator<Item = Treatment>,
+    ) -> Self {
+        let mut members: Vec<_> = members.into_iter().collect();
+        members.sort_unstable();
+        members.dedup();
+        Self { resource, directory, members }
+    }
+
+    pub fn members(&self) -> &[Treatment] {
+        &self.members
+    }
 }
 
 impl Key {
-    /// The key of a device that has no texture hardware and no transcendentals, and pads textures.
+    /// The key of a device that has no texture hardware and no transcendentals, and pads textures. It
+    /// has yet to be given its tables.
     pub fn emulating_all(module: &Module, bindings: &[HostBinding]) -> Self {
         let pairs = module.resources.as_slice().iter().zip(bindings);
         let resources = pairs.map(|(resource, binding)| Treatment::emulating(resource, binding));
-        Self { transcendentals: true, padded: true, resources: resources.collect() }
+        Self::emulating(resources.collect())
+    }
+
+    /// The same for these treatments.
+    pub fn emulating(resources: SmallVec<[Treatment; 16]>) -> Self {
+        Self {
+            transcendentals: true,
+            padded: true,
+            resources,
+            tables: Vec::new(),
+            takes_turns: true,
+        }
+    }
+
+    pub fn directory_count(&self) -> usize {
+        self.tables.iter().map(|table| table.directory + 1).max().unwrap_or(0)
     }
 }
 
 /// What becomes of one resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Treatment {
     /// It is left to the device.
     Native,
@@ -41,6 +88,8 @@ pub enum Treatment {
     NativeTexture { format: Format, one_mip: bool },
     /// Linear memory is always sampled by the shader. `emulation` is for the device's own textures.
     Sampler { state: SamplerState, emulation: Emulation },
+    /// It has a [`TableKey`].
+    Table,
 }
 
 /// From the least to the most.
@@ -61,8 +110,16 @@ impl Treatment {
     /// The treatment that leaves the device only buffers.
     pub fn emulating(resource: &Resource, binding: &HostBinding) -> Self {
         match binding {
+            _ if resource.table.is_some() => Self::Table,
             HostBinding::Null if matches!(resource.kind, ResourceKind::Texels { .. }) => Self::Null,
-            HostBinding::Null => Self::Native,
+            _ => Self::emulating_view(binding),
+        }
+    }
+
+    /// The same for a descriptor.
+    pub fn emulating_view(binding: &HostBinding) -> Self {
+        match binding {
+            HostBinding::Null | HostBinding::Table(_) => Self::Native,
             HostBinding::Buffer(view) => {
                 view.format.map_or(Self::Native, |format| Self::Linear { format, one_mip: true })
             }
@@ -73,13 +130,26 @@ impl Treatment {
         }
     }
 
+    /// What a declaration makes of a descriptor with this treatment.
+    pub(crate) fn seen_as(self, declared: &Resource) -> Self {
+        match (self, &declared.kind) {
+            (Self::Native, ResourceKind::Texels { dimension: Dimension::Buffer, texel }) => {
+                Self::Linear { format: texel.default_format(), one_mip: true }
+            }
+            (Self::Linear { format, .. }, _) if declared.is_writable() => {
+                Self::Linear { format, one_mip: true }
+            }
+            _ => self,
+        }
+    }
+
     pub fn sampler(desc: &SamplerDesc, emulation: Emulation) -> Self {
         Self::Sampler { state: SamplerState::of(desc), emulation }
     }
 }
 
 /// The discrete part of a [`SamplerDesc`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SamplerState {
     pub(crate) min_linear: bool,
     pub(crate) mag_linear: bool,

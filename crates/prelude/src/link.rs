@@ -19,15 +19,16 @@ use crate::routine::Routine;
 use crate::site::Site;
 
 /// Offers `replace` every statement of the module. It may emit code before the statement, redefine
-/// a value, and returns the statement to keep, if any.
+/// a value, and returns the statement to keep, if any. Only routines with a site read `parameters`.
 pub(crate) fn link(
     module: &mut Module,
+    parameters: Handle<Resource>,
     mut replace: impl FnMut(&mut Linker, StatementKind) -> Option<StatementKind>,
 ) {
     let mut copier = Specializer::new(Library::get());
     copier.code.variables = mem::take(&mut module.variables);
     copier.code.resource_arrays = mem::take(&mut module.resource_arrays);
-    let mut linker = Linker { copier, parameters: Handle::new(module.resources.len()) };
+    let mut linker = Linker { copier, parameters };
     // Each function goes after the copies that it calls.
     let mut moved = Vec::<Handle<Function>>::new();
     for mut function in mem::take(&mut module.functions) {
@@ -130,9 +131,10 @@ impl Source for &'static Library {
 
     fn storage(&mut self, site: Option<Site>, variable: Handle<Variable>) -> Storage {
         match &self.index.variables[variable] {
-            Variable { space: Space::Static, name, .. } => Storage::Constant(
-                site.expect("routines that use statics have a site").constant(name),
-            ),
+            Variable { space: Space::Static, name, .. } => {
+                let known = site.expect("routines that use statics have a site").constant(name);
+                known.map_or(Storage::Shared, Storage::Constant)
+            }
             Variable { space: Space::Constant(_), .. } => Storage::Shared,
             _ => Storage::PerCopy,
         }

@@ -16,6 +16,6 @@ macro_rules! routines {
 routines! {
     Exp2 Log2 Pow Sinh Cosh Tanh Asin Acos Atan
     LoadTexel StoreTexel AtomicIndex SizeOf Join Split
-    SampleAtLevel SampleWithGradients GatherChannel
-    CompareByGathering BiasLevel BiasGradient MirrorOnce
+    SampleAtLevel SampleWithGradients GatherChannel DetailOf
+    CompareByGathering BiasLevel BiasGradient LevelOfGradients MirrorOnce
 }

@@ -1,19 +1,17 @@
 //! What the statics and resources of the HLSL source stand for at one call.
 
-use groupshared_backend::{AddressMode, Comparison};
-use groupshared_ir::{
-    Bits, Dimension, Encoding, Format, Handle, Resource, ResourceArray, Scalar, TexelLayout,
-    Variable,
-};
+use groupshared_backend::AddressMode;
+use groupshared_ir::{Bits, Dimension, Handle, Resource, ResourceArray, Scalar, Variable};
 
-use crate::SamplerState;
+use crate::traits::{ADDRESS, ANISOTROPIC, Field, ONE_MIP, Traits, address_code};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Site {
     pub origin: Origin,
     pub dimension: Dimension,
-    pub format: Format,
-    pub one_mip: bool,
+    /// What the format holds.
+    pub scalar: Scalar,
+    pub traits: Traits,
     /// Whether the texture is the device's own.
     pub native: bool,
     pub padded: bool,
@@ -22,10 +20,11 @@ pub(crate) struct Site {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sampling {
-    pub state: SamplerState,
+    pub traits: Traits,
     pub origin: Origin,
     pub has_offset: bool,
     pub compares: bool,
+    pub has_own_detail: bool,
 }
 
 /// Where a routine finds a texture or a sampler, and the offset of its share of the parameters.
@@ -41,33 +40,48 @@ pub(crate) enum Origin {
         index: Handle<Variable>,
         shares: Handle<Variable>,
     },
+    /// The caller leaves a `uint3` in `state`: the offset of the record, and the traits that it has.
+    Record {
+        member: Handle<Resource>,
+        directory: Handle<Resource>,
+        state: Handle<Variable>,
+    },
 }
 
 impl Site {
-    /// The value of the static with this name.
-    pub fn constant(&self, name: &str) -> [Bits; 4] {
-        let layout = TexelLayout::of(self.format);
-        let cube = self.is_cube();
+    /// The value of the static with this name, unless it is only known at run time.
+    pub fn constant(&self, name: &str) -> Option<[Bits; 4]> {
         let flag = match name {
-            "FIRST_BIT" => return layout.channels.map(|channel| channel.first_bit.into()),
-            "BITS" => return layout.channels.map(|channel| channel.bits.into()),
-            "AXES" => return [if cube { 2 } else { self.dimension.axes().into() }, 0, 0, 0],
-            "UNORM" => layout.encoding == Encoding::Unorm,
-            "SRGB" => layout.encoding == Encoding::Srgb,
-            "SNORM" => layout.encoding == Encoding::Snorm,
-            "UINT" => layout.encoding == Encoding::Uint,
-            "SINT" => layout.encoding == Encoding::Sint,
-            "FLOAT" => layout.encoding == Encoding::Float,
-            "SHARED_EXPONENT" => layout.encoding == Encoding::SharedExponent,
+            "AXES" if self.is_cube() => return Some([2, 0, 0, 0]),
+            "AXES" => return Some([self.dimension.axes().into(), 0, 0, 0]),
             "TYPED_BUFFER" => self.dimension == Dimension::Buffer,
             "ARRAYED" => self.dimension.is_array(),
-            "CUBE" => cube,
-            "ONE_MIP" => self.one_mip,
+            "CUBE" => self.is_cube(),
+            "MULTISAMPLED" => self.dimension.is_multisampled(),
             "NATIVE" => self.native,
             "PADDED" => self.padded,
-            _ => return self.sampling().constant(name),
+            // Code for several mips serves for one too, as does an anisotropic filter for others.
+            "ONE_MIP" => self.traits.is(ONE_MIP, 1),
+            "ISOTROPIC" => self.sampling().traits.is(ANISOTROPIC, 0),
+            "OFFSET" => self.sampling().has_offset,
+            "COMPARE" => self.sampling().compares,
+            "OWN_DETAIL" => self.sampling().has_own_detail,
+            _ => return self.field(name).1.get(self.field(name).0),
         };
-        [flag.into(), 0, 0, 0]
+        Some([flag.into(), 0, 0, 0])
+    }
+
+    /// Where a static lies in the traits of the texture or the sampler, and whose those are.
+    pub fn field(&self, name: &str) -> (Field, Traits, Origin) {
+        if let Some(field) = Field::of_texture(name) {
+            return (field, self.traits, self.origin);
+        }
+        let field = Field::of_sampler(name).expect("each static of the prelude has a value");
+        (field, self.sampling().traits, self.sampling().origin)
+    }
+
+    pub fn varies(&self) -> bool {
+        self.traits.varying != 0 || self.sampling.is_some_and(|it| it.traits.varying != 0)
     }
 
     /// Whose parameters the `cbuffer` with this name holds.
@@ -79,54 +93,13 @@ impl Site {
         matches!(self.dimension, Dimension::Cube | Dimension::CubeArray)
     }
 
-    pub fn has_floats(&self) -> bool {
-        TexelLayout::of(self.format).scalar() == Scalar::F32
-    }
-
-    pub fn mirrors_once(&self) -> bool {
-        let address = &self.sampling().state.address[..self.dimension.axes().into()];
-        !self.is_cube() && address.contains(&AddressMode::MirrorOnce)
+    pub fn may_mirror_once(&self) -> bool {
+        let (traits, code) = (self.sampling().traits, address_code(AddressMode::MirrorOnce));
+        let mut axes = 0..self.dimension.axes().into();
+        !self.is_cube() && axes.any(|axis| traits.may_be(ADDRESS.component(axis), code))
     }
 
     pub fn sampling(&self) -> Sampling {
         self.sampling.expect("only sampling routines read sampler state")
-    }
-}
-
-impl Sampling {
-    fn constant(&self, name: &str) -> [Bits; 4] {
-        use Comparison::*;
-        let state = self.state;
-        let flag = match name {
-            "ADDRESS" => {
-                let [u, v, w] = state.address.map(address_code);
-                return [u, v, w, 0];
-            }
-            "MIN_LINEAR" => state.min_linear,
-            "MAG_LINEAR" => state.mag_linear,
-            "MIP_LINEAR" => state.mip_linear,
-            "ANISOTROPIC" => state.anisotropic,
-            "OFFSET" => self.has_offset,
-            "COMPARE" => self.compares,
-            "PASS_LESS" => matches!(state.compare, Some(Less | LessEqual)),
-            "PASS_EQUAL" => {
-                matches!(state.compare, Some(Equal | LessEqual | GreaterEqual | Always))
-            }
-            "PASS_GREATER" => matches!(state.compare, Some(Greater | GreaterEqual)),
-            "PASS_UNEQUAL" => matches!(state.compare, Some(NotEqual | Always)),
-            _ => unreachable!("the prelude's static {name} has no value"),
-        };
-        [flag.into(), 0, 0, 0]
-    }
-}
-
-/// As `sampler.hlsl` numbers them.
-fn address_code(mode: AddressMode) -> Bits {
-    match mode {
-        AddressMode::Wrap => 0,
-        AddressMode::Mirror => 1,
-        AddressMode::Clamp => 2,
-        AddressMode::Border => 3,
-        AddressMode::MirrorOnce => 4,
     }
 }

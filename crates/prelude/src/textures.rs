@@ -2,24 +2,25 @@
 
 use groupshared_ir::{
     AtomicTarget, Builder, Dimension, Expression, Handle, Module, Resource, ResourceKind, Sample,
-    SampleMode, Scalar, Space, Span, StatementKind, Texel, Type, Value, Variable,
+    SampleMode, Scalar, Space, Span, StatementKind, Texel, TexelLayout, Type, Value, Variable,
 };
 
 use crate::link::{Linker, link};
 use crate::routine::Routine;
 use crate::site::{Origin, Sampling, Site};
-use crate::{Emulation, Key, Treatment, parameters};
+use crate::traits::{ANISOTROPIC, MAG_LINEAR, MIN_LINEAR, ONE_MIP, Traits};
+use crate::{Emulation, Key, Member, Treatment, directory, tables};
 
 pub(crate) fn needed(key: &Key) -> bool {
     use Treatment::*;
-    key.resources.iter().any(|t| matches!(t, Null | Linear { .. } | NativeTexture { .. }))
+    key.resources.iter().any(|t| matches!(t, Null | Linear { .. } | NativeTexture { .. } | Table))
 }
 
 /// The elements of each of the module's arrays have one treatment, and are indexed within range.
-pub(crate) fn expand(module: &mut Module, key: &Key) {
-    let parameter_size = key.parameter_size(module);
-    let plans = Plans::new(module, key);
-    link(module, |linker, statement| match statement {
+/// Each descriptor is of one of the `members`.
+pub(crate) fn expand(module: &mut Module, key: &Key, members: &[Member]) {
+    let plans = Plans::new(module, key, members);
+    link(module, Handle::new(key.resources.len()), |linker, statement| match statement {
         StatementKind::Let(value) => {
             plans.replace_value(linker, value);
             Some(statement)
@@ -37,7 +38,11 @@ pub(crate) fn expand(module: &mut Module, key: &Key) {
         _ => Some(statement),
     });
 
-    for (resource, treatment) in module.resources.as_mut_slice().iter_mut().zip(&key.resources) {
+    let declared = module.resources.handles().zip(key.resources.iter().copied());
+    for (resource, treatment) in
+        declared.chain(members.iter().map(|it| (it.resource, it.treatment)))
+    {
+        let resource = &mut module.resources[resource];
         if let Treatment::Linear { .. } = treatment {
             let texel = Texel { declared: Type::new(Scalar::U32, 4), normalized: None };
             resource.kind = ResourceKind::Texels { dimension: Dimension::Buffer, texel };
@@ -45,9 +50,6 @@ pub(crate) fn expand(module: &mut Module, key: &Key) {
         if let Treatment::Sampler { emulation: Emulation::Partial, .. } = treatment {
             resource.kind = ResourceKind::Sampler { comparison: false };
         }
-    }
-    if parameter_size > 0 {
-        module.resources.push(parameters::resource(parameter_size));
     }
 }
 
@@ -61,21 +63,36 @@ enum Plan {
 }
 
 impl Plan {
-    fn new(declared: &Resource, treatment: Treatment, origin: Origin, padded: bool) -> Self {
-        let texels = |format, one_mip, native: bool| match declared.kind {
+    fn new(
+        declared: &Resource,
+        treatment: Treatment,
+        traits: Traits,
+        origin: Origin,
+        padded: bool,
+    ) -> Self {
+        let texels = |format, native: bool| match declared.kind {
             ResourceKind::Texels { dimension, .. } => {
-                let (padded, sampling) = (padded && !native, None);
-                Self::Texels(Site { origin, dimension, format, one_mip, native, padded, sampling })
+                let (scalar, padded) = (TexelLayout::of(format).scalar(), padded && !native);
+                Self::Texels(Site {
+                    origin,
+                    dimension,
+                    scalar,
+                    traits,
+                    native,
+                    padded,
+                    sampling: None,
+                })
             }
             _ => Self::Keep,
         };
         match treatment {
-            Treatment::Native => Self::Keep,
+            Treatment::Native | Treatment::Table => Self::Keep,
             Treatment::Null => Self::Null,
-            Treatment::Linear { format, one_mip } => texels(format, one_mip, false),
-            Treatment::NativeTexture { format, one_mip } => texels(format, one_mip, true),
-            Treatment::Sampler { state, emulation } => {
-                let sampling = Sampling { state, origin, has_offset: false, compares: false };
+            Treatment::Linear { format, .. } => texels(format, false),
+            Treatment::NativeTexture { format, .. } => texels(format, true),
+            Treatment::Sampler { emulation, .. } => {
+                let [has_offset, compares, has_own_detail] = [false; 3];
+                let sampling = Sampling { traits, origin, has_offset, compares, has_own_detail };
                 Self::Sampler { sampling, emulation }
             }
         }
@@ -86,15 +103,19 @@ struct Plans {
     bindings: Vec<Plan>,
     /// Each with the variable in which routines expect the index.
     arrays: Vec<(Plan, Handle<Variable>)>,
+    /// Likewise, for their state.
+    members: Vec<(Member, Plan, Handle<Variable>)>,
 }
 
 impl Plans {
-    fn new(module: &mut Module, key: &Key) -> Self {
+    fn new(module: &mut Module, key: &Key, members: &[Member]) -> Self {
         let shares: Vec<_> = key.shares(module).map(|share| share.start as u32).collect();
         let plan = |resource: Handle<Resource>, origin| {
+            let treatment = key.resources[resource.index()];
             Plan::new(
                 &module.resources[resource],
-                key.resources[resource.index()],
+                treatment,
+                Traits::of(treatment),
                 origin,
                 key.padded,
             )
@@ -109,7 +130,29 @@ impl Plans {
                 [index, Variable::table(table)].map(|it| module.variables.push(it));
             (plan(declared.elements[0], Origin::Element { array, index, shares }), index)
         });
-        Self { bindings: bindings.collect(), arrays: arrays.collect() }
+        let (bindings, arrays) = (bindings.collect(), arrays.collect());
+        let members = members.iter().map(|&it| {
+            let ty = Type::U32.with_components(3);
+            let state = module.variables.push(Variable::temporary(
+                ty,
+                Vec::new(),
+                Space::Static,
+                Span::default(),
+            ));
+            let origin = Origin::Record { member: it.resource, directory: it.directory, state };
+            (
+                it,
+                Plan::new(
+                    &module.resources[it.resource],
+                    it.treatment,
+                    it.traits,
+                    origin,
+                    key.padded,
+                ),
+                state,
+            )
+        });
+        Self { bindings, arrays, members: members.collect() }
     }
 
     /// The plan for an operand, which routines can reach once this has run.
@@ -119,6 +162,22 @@ impl Plans {
             Expression::Element { array, index } => {
                 let (plan, variable) = self.arrays[array.index()];
                 code.store(variable.into(), index);
+                plan
+            }
+            Expression::Descriptor { table, index: record } => {
+                let is_it = |it: &&(Member, _, _)| {
+                    *code.expression_of(table) == Expression::Binding(it.0.resource)
+                };
+                let &(member, plan, state) =
+                    self.members.iter().find(is_it).expect("it is a member's");
+                let traits = match member.traits.varying {
+                    0 => code.uniform_bits(Type::U32.with_components(2), 0),
+                    _ => tables::load(code, member.directory, Some(record), directory::TRAITS, 2),
+                };
+                if !matches!(plan, Plan::Keep) {
+                    let both = code.compose(&[record, traits]);
+                    code.store(state.into(), both);
+                }
                 plan
             }
             _ => unreachable!("the module was valid"),
@@ -176,9 +235,15 @@ impl Plans {
             _ => unreachable!("the key lacks the state of a sampler that reads linear memory"),
         };
         let (has_offset, compares) = (read.offset.is_some(), read.compare.is_some());
-        let site = Site { sampling: Some(Sampling { has_offset, compares, ..sampling }), ..site };
-        let is_helped = site.native && emulation == Emulation::Partial;
-        if site.native && site.is_cube() || is_helped && can_adjust(linker.code(), site, &read) {
+        let has_own_detail = own_detail(&read).iter().any(Option::is_some);
+        let sampling = Some(Sampling { has_offset, compares, has_own_detail, ..sampling });
+        let (site, is_helped) =
+            (Site { sampling, ..site }, site.native && emulation == Emulation::Partial);
+        let reads_texels = !matches!(read.mode, SampleMode::Detail { .. });
+        if reads_texels
+            && (site.native && site.is_cube()
+                || is_helped && can_adjust(linker.code(), site, &read))
+        {
             let adjusted = adjusted(linker, site, read);
             linker.redefine(value, Expression::Sample(Box::new(adjusted)));
         } else {
@@ -200,11 +265,11 @@ fn can_adjust(code: &Builder, site: Site, read: &Sample) -> bool {
         })
     };
     // Mirroring would turn an offset round, and the order of gathered texels.
-    let is_symmetric = !site.mirrors_once() || read.offset.is_none() && !is_gather;
+    let is_symmetric = !site.may_mirror_once() || read.offset.is_none() && !is_gather;
     // Scaled gradients would spread its samples further.
-    let is_anisotropic =
-        site.sampling().state.anisotropic && matches!(read.mode, SampleMode::Gradient { .. });
-    site.has_floats()
+    let is_anisotropic = site.sampling().traits.may_be(ANISOTROPIC, 1)
+        && matches!(read.mode, SampleMode::Gradient { .. });
+    site.scalar == Scalar::F32
         && read.compare.is_none()
         && read.offset.is_none_or(fits)
         && is_symmetric
@@ -213,15 +278,15 @@ fn can_adjust(code: &Builder, site: Site, read: &Sample) -> bool {
 
 /// Whether one gather fetches all that a comparison needs.
 fn can_compare_by_gathering(site: Site, read: &Sample) -> bool {
-    let state = site.sampling().state;
+    let sampler = site.sampling().traits;
     read.compare.is_some()
         && matches!(read.mode, SampleMode::Level(_))
         && matches!(site.dimension, Dimension::D2 | Dimension::D2Array)
-        && site.one_mip
-        && site.has_floats()
-        && state.min_linear
-        && state.mag_linear
-        && !site.mirrors_once()
+        && site.traits.is(ONE_MIP, 1)
+        && site.scalar == Scalar::F32
+        && sampler.is(MIN_LINEAR, 1)
+        && sampler.is(MAG_LINEAR, 1)
+        && !site.may_mirror_once()
 }
 
 fn store(linker: &mut Linker, site: Site, coordinate: Value, value: Value) {
@@ -249,9 +314,14 @@ fn sample(linker: &mut Linker, site: Site, read: &Sample, by_gathering: bool) ->
         SampleMode::Level(level) => {
             linker.evaluate(Routine::SampleAtLevel, site, &[at, level, offset, reference])
         }
-        SampleMode::Gradient { x, y } => {
+        SampleMode::Gradient { x, y, .. } => {
             let [x, y] = [x, y].map(|step| spread(linker, step, axes, 3));
-            linker.evaluate(Routine::SampleWithGradients, site, &[at, x, y, offset, reference])
+            let own = bias_and_least(linker, read);
+            linker.evaluate(Routine::SampleWithGradients, site, &[at, x, y, own, offset, reference])
+        }
+        SampleMode::Detail { x, y } => {
+            let [x, y] = [x, y].map(|step| spread(linker, step, axes, 3));
+            linker.evaluate(Routine::DetailOf, site, &[at, x, y])
         }
         SampleMode::Gather { channel } => {
             let channel = linker.code().uint(channel.into());
@@ -260,7 +330,33 @@ fn sample(linker: &mut Linker, site: Site, read: &Sample, by_gathering: bool) ->
     }
 }
 
+/// The read's own bias and least level.
+fn own_detail(read: &Sample) -> [Option<Value>; 2] {
+    match read.mode {
+        SampleMode::Gradient { bias, least, .. } => [bias, least],
+        _ => [None; 2],
+    }
+}
+
+fn bias_and_least(linker: &mut Linker, read: &Sample) -> Value {
+    let [bias, least] = own_detail(read);
+    let least = least.unwrap_or_else(|| linker.code().number(Type::F32, f32::MIN.into()));
+    let parts = [or_zero(linker, bias, Scalar::F32), least];
+    linker.code().compose(&parts)
+}
+
 fn adjusted(linker: &mut Linker, site: Site, read: Sample) -> Sample {
+    let axes = site.dimension.axes();
+    // A device's sampler takes no bias or clamp together with gradients.
+    let own_level = match read.mode {
+        SampleMode::Gradient { x, y, .. } if site.sampling().has_own_detail => {
+            let [x, y] = [x, y].map(|step| spread(linker, step, axes, 3));
+            let (at, own) =
+                (spread(linker, read.coordinate, axes, 4), bias_and_least(linker, &read));
+            Some(linker.evaluate(Routine::LevelOfGradients, Some(site), &[at, x, y, own]))
+        }
+        _ => None,
+    };
     let mut apply = |routine, value, axes, width| {
         let components = linker.code().type_of(value).components;
         let wide = spread(linker, value, axes, width);
@@ -268,16 +364,16 @@ fn adjusted(linker: &mut Linker, site: Site, read: Sample) -> Sample {
         let places = (0..components).map(|index| if index < axes { index } else { width - 1 });
         linker.code().swizzle(result, &places.collect::<Vec<_>>())
     };
-    let axes = site.dimension.axes();
-    let mode = match read.mode {
-        SampleMode::Level(level) => SampleMode::Level(apply(Routine::BiasLevel, level, 1, 1)),
-        SampleMode::Gradient { x, y } => {
+    let mode = match (read.mode, own_level) {
+        (_, Some(level)) => SampleMode::Level(level),
+        (SampleMode::Level(level), _) => SampleMode::Level(apply(Routine::BiasLevel, level, 1, 1)),
+        (SampleMode::Gradient { x, y, .. }, _) => {
             let [x, y] = [x, y].map(|step| apply(Routine::BiasGradient, step, axes, 3));
-            SampleMode::Gradient { x, y }
+            SampleMode::Gradient { x, y, bias: None, least: None }
         }
-        SampleMode::Gather { .. } => read.mode,
+        _ => read.mode,
     };
-    let coordinate = match site.mirrors_once() {
+    let coordinate = match site.may_mirror_once() {
         true => apply(Routine::MirrorOnce, read.coordinate, axes, 4),
         false => read.coordinate,
     };

@@ -1,6 +1,6 @@
 //! Replaces transcendental operations by polynomials, but for the sine, cosine and tangent.
 
-use groupshared_ir::{BinaryOp, Expression, Module, Scalar, StatementKind, UnaryOp, Value};
+use groupshared_ir::{BinaryOp, Expression, Handle, Module, Scalar, StatementKind, UnaryOp, Value};
 use smallvec::SmallVec;
 
 use crate::link::{Linker, link};
@@ -12,7 +12,7 @@ pub(crate) fn needed(module: &Module) -> bool {
 }
 
 pub(crate) fn expand(module: &mut Module) {
-    link(module, |linker, statement| {
+    link(module, Handle::new(0), |linker, statement| {
         if let StatementKind::Let(value) = statement
             && let Some(routine) = routine_for(linker.code().expression_of(value))
         {

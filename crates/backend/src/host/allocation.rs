@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, Result, TextureLayout};
@@ -17,6 +17,8 @@ pub(super) struct Allocation<M> {
     address: AtomicPtr<u8>,
     /// Present exactly for a texture.
     layout: Option<TextureLayout>,
+    /// How many descriptors refer to it.
+    listings: AtomicUsize,
 }
 
 impl<M: Send + 'static> Allocation<M> {
@@ -25,7 +27,12 @@ impl<M: Send + 'static> Allocation<M> {
         M: DerefMut<Target = [u8]>,
     {
         let address = AtomicPtr::new(memory.as_mut_ptr());
-        Arc::new(Self { memory: Mutex::new(Some(memory)), address, layout })
+        Arc::new(Self {
+            memory: Mutex::new(Some(memory)),
+            address,
+            layout,
+            listings: AtomicUsize::new(0),
+        })
     }
 
     pub fn of(resource: &Arc<dyn Any + Send + Sync>) -> Result<Arc<Self>> {
@@ -52,6 +59,30 @@ impl<M> Allocation<M> {
     }
 }
 
+/// Keeps a resource from being lent to anything but a command. A kernel may reach what a table holds
+/// without borrowing it.
+pub(super) struct Listing<M>(Arc<Allocation<M>>);
+
+impl<M: Send + 'static> Listing<M> {
+    /// A loan that is out stays out, so whoever lists a resource must borrow it once afterwards.
+    pub fn of(resource: &Arc<dyn Any + Send + Sync>) -> Result<Self> {
+        let allocation = Allocation::of(resource)?;
+        allocation.listings.fetch_add(1, Ordering::SeqCst);
+        Ok(Self(allocation))
+    }
+
+    /// Of the bytes.
+    pub fn address(&self) -> usize {
+        self.0.address.load(Ordering::Relaxed).addr()
+    }
+}
+
+impl<M> Drop for Listing<M> {
+    fn drop(&mut self) {
+        self.0.listings.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
 /// The very bytes of a buffer or texture. No command can use the resource until this is dropped.
 pub struct Loan<M> {
     allocation: Arc<Allocation<M>>,
@@ -63,6 +94,23 @@ impl<M: Send + 'static> Loan<M> {
     pub(super) fn of(resource: &Arc<dyn Any + Send + Sync>) -> Result<Self> {
         let allocation = Allocation::of(resource)?;
         Ok(Self { memory: Some(allocation.take()?), allocation })
+    }
+
+    /// For a borrower that is no command.
+    pub(super) fn unless_listed(resource: &Arc<dyn Any + Send + Sync>) -> Result<Self> {
+        let loan = Self::of(resource)?;
+        match loan.allocation.listings.load(Ordering::SeqCst) {
+            0 => Ok(loan),
+            _ => Err(Error::Unavailable("a resource in a table cannot be borrowed".into())),
+        }
+    }
+
+    pub(super) fn memory(&self) -> &M {
+        self.memory.as_ref().expect("it is not being dropped")
+    }
+
+    pub(super) fn memory_mut(&mut self) -> &mut M {
+        self.memory.as_mut().expect("it is not being dropped")
     }
 
     /// Fails for a buffer.

@@ -6,9 +6,12 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::allocation::Allocation;
-use super::{Dispatch, Executor, HostBinding, HostBuffer, HostTexture};
-use crate::{Binding, BufferView, Interrupt, Result};
+use super::allocation::{Allocation, lock};
+use super::table::Loans;
+use super::{
+    Dispatch, Executor, HostBinding, HostBuffer, HostTable, HostTexture, HostWindow, Lender,
+};
+use crate::{Binding, BufferView, Interrupt, Result, Table, TableView};
 
 const CONSTANTS_ALIGNMENT: usize = 64;
 
@@ -37,31 +40,46 @@ impl<M> Default for Dispatcher<M> {
 }
 
 impl<M: std::ops::DerefMut<Target = [u8]> + Send + 'static> Dispatcher<M> {
-    pub fn run<T>(
+    pub fn run<E: Executor<Memory = M>, T>(
         &mut self,
-        executor: &impl Executor<Memory = M>,
+        executor: &E,
         bindings: &[Binding<'_>],
         groups: [u32; 3],
         timeout: Option<Duration>,
         interrupt: &Interrupt,
-        work: impl FnOnce(Dispatch<'_, M>) -> Result<T>,
+        work: impl FnOnce(Dispatch<'_, E>) -> Result<T>,
     ) -> Result<T> {
         let gathered = PutBack(self);
-        gathered.0.resolve(executor, bindings)?;
-        let Self { bindings, memories, .. } = gathered.0;
-        work(Dispatch { groups, timeout, interrupt, bindings, memories })
+        let mut tables = Vec::new();
+        gathered.0.resolve(executor, bindings, &mut tables)?;
+        let locked = tables.into_iter().map(|table| HostTable::<E>::of(table).map(lock));
+        let locked: Vec<_> = locked.collect::<Result<_>>()?;
+        let tables = &locked.iter().map(|table| &**table).collect::<Vec<_>>();
+        let (Self { bindings, memories, indices, .. }, mut loans) =
+            (&mut *gathered.0, Loans::default());
+        let lender = Lender::new(indices, &mut loans);
+        work(Dispatch { groups, timeout, interrupt, bindings, memories, tables, lender })
     }
 
-    fn resolve(
+    fn resolve<'b>(
         &mut self,
         executor: &impl Executor<Memory = M>,
-        bindings: &[Binding<'_>],
+        bindings: &[Binding<'b>],
+        tables: &mut Vec<&'b Table>,
     ) -> Result<()> {
         let mut constants_end = 0;
         for binding in bindings {
             let resolved = match *binding {
                 Binding::Null => HostBinding::Null,
                 Binding::Sampler(sampler) => HostBinding::Sampler(*sampler),
+                Binding::Table(TableView { table, first }) => {
+                    let known = tables.iter().position(|other| Arc::ptr_eq(other, table));
+                    let table = known.unwrap_or_else(|| {
+                        tables.push(table);
+                        tables.len() - 1
+                    });
+                    HostBinding::Table(HostWindow { table, first })
+                }
                 Binding::Constants(bytes) => {
                     let memory = self.gather_constants(executor, bindings)?;
                     let (offset, size) = (constants_end, bytes.len());

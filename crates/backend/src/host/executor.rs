@@ -5,16 +5,18 @@ use std::time::Duration;
 
 use groupshared_ir::{Format, ValidModule};
 
+use super::{HostTable, Lender};
 use crate::{
-    CheckOptions, DeviceInfo, Finding, Interrupt, KernelOptions, MipLayout, Result, SamplerDesc,
-    TextureKind, TextureLayout, TextureView,
+    CheckOptions, Descriptor, DeviceInfo, Finding, Interrupt, KernelOptions, MipLayout, Result,
+    SamplerDesc, TextureKind, TextureLayout, TextureView,
 };
 
 /// The part of a [`HostBackend`](crate::HostBackend) that runs kernels. The methods that share a
 /// name with one of [`Backend`](crate::Backend) do what it says.
-pub trait Executor: Send + Sync + 'static {
+pub trait Executor: Sized + Send + Sync + 'static {
     type Memory: DerefMut<Target = [u8]> + Send + Sync + 'static;
     type Kernel: Send + Sync + 'static;
+    type Table: Default + Send + Sync + 'static;
 
     fn info(&self) -> &DeviceInfo;
 
@@ -28,10 +30,20 @@ pub trait Executor: Send + Sync + 'static {
 
     fn compile(&self, module: ValidModule, options: &KernelOptions) -> Result<Self::Kernel>;
 
+    /// The descriptor at an index changes from one to another, which has these memories. They stay
+    /// where they are while it is in the table, and only commands touch them.
+    fn write_table(
+        _table: &mut Self::Table,
+        _index: u32,
+        _change: [Option<&Descriptor>; 2],
+        _memories: &[&Self::Memory],
+    ) {
+    }
+
     /// Runs to the end, or fails with [`Error::Timeout`](crate::Error::Timeout) or
     /// [`Error::Interrupted`](crate::Error::Interrupted). Calls never overlap. The process may fork
     /// between two, and the child has none of the threads that were kept.
-    fn dispatch(&self, kernel: &Self::Kernel, dispatch: Dispatch<'_, Self::Memory>) -> Result<()>;
+    fn dispatch(&self, kernel: &Self::Kernel, dispatch: Dispatch<'_, Self>) -> Result<()>;
 
     /// An indirect dispatch runs nothing, because a count is above [`MAX_GROUPS`](crate::MAX_GROUPS).
     fn drop_dispatch(&self, _kernel: &Self::Kernel, _groups: [u32; 3]) {}
@@ -45,7 +57,7 @@ pub trait Executor: Send + Sync + 'static {
     }
 }
 
-pub struct Dispatch<'a, M> {
+pub struct Dispatch<'a, E: Executor> {
     /// None is zero.
     pub groups: [u32; 3],
     pub timeout: Option<Duration>,
@@ -53,7 +65,10 @@ pub struct Dispatch<'a, M> {
     /// One for each of the module's resources, in order.
     pub bindings: &'a [HostBinding],
     /// Each allocation that the bindings name, once, however many name it.
-    pub memories: &'a mut [M],
+    pub memories: &'a mut [E::Memory],
+    /// Likewise each table.
+    pub tables: &'a [&'a HostTable<E>],
+    pub lender: Lender<'a, E::Memory>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +78,14 @@ pub enum HostBinding {
     Buffer(HostBuffer),
     Texture(HostTexture),
     Sampler(SamplerDesc),
+    Table(HostWindow),
+}
+
+/// A [`TableView`](crate::TableView) of one of a dispatch's tables.
+#[derive(Clone, Copy, Debug)]
+pub struct HostWindow {
+    pub table: usize,
+    pub first: u32,
 }
 
 /// A [`BufferView`](crate::BufferView) of one of a dispatch's memories.

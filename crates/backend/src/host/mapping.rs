@@ -35,7 +35,7 @@ impl<M: std::ops::DerefMut<Target = [u8]> + Send + 'static> Mapping for HostMapp
     }
 
     fn bytes(&mut self) -> Result<&mut [u8]> {
-        let loan = self.loan.take().map_or_else(|| Loan::of(&self.texture), Ok)?;
+        let loan = self.loan.take().map_or_else(|| Loan::unless_listed(&self.texture), Ok)?;
         Ok(self.loan.insert(loan))
     }
 

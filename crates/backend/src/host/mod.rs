@@ -4,6 +4,7 @@ mod allocation;
 mod dispatch;
 mod executor;
 mod mapping;
+mod table;
 
 use std::any::Any;
 use std::ops::Range;
@@ -17,10 +18,11 @@ pub use self::allocation::Loan;
 use self::allocation::{Allocation, foreign, lock};
 use self::dispatch::Dispatcher;
 pub use self::executor::*;
+pub use self::table::{HostTable, Lender};
 use crate::{
     Backend, Binding, Buffer, CheckOptions, Command, DeviceInfo, Error, Finding, Groups, Interrupt,
     Kernel, KernelOptions, MAX_GROUPS, Mapping, MappingKind, Pending, Region, Result, Source,
-    Texture, TextureDesc, TextureLayout, lock_unless_interrupted,
+    Table, Texture, TextureDesc, TextureLayout, lock_unless_interrupted,
 };
 
 /// Runs each command at once, on the caller's thread. Commands from several threads take turns.
@@ -56,10 +58,8 @@ impl<E: Executor> HostBackend<E> {
     /// Borrows the memory of a buffer or texture, after any command that is using it. Commands on
     /// other resources can run meanwhile; one on this resource fails.
     pub fn lend(&self, resource: &Arc<dyn Any + Send + Sync>) -> Result<Loan<E::Memory>> {
-        Loan::of(resource).or_else(|_| {
-            let _turn = lock(&self.turn);
-            Loan::of(resource)
-        })
+        let _turn = lock(&self.turn);
+        Loan::unless_listed(resource)
     }
 
     /// Hands `work` what the executor would get for a dispatch. Other commands wait meanwhile.
@@ -67,7 +67,7 @@ impl<E: Executor> HostBackend<E> {
         &self,
         bindings: &[Binding<'_>],
         groups: [u32; 3],
-        work: impl FnOnce(Dispatch<'_, E::Memory>) -> Result<T>,
+        work: impl FnOnce(Dispatch<'_, E>) -> Result<T>,
     ) -> Result<T> {
         let (timeout, interrupt) = (*lock(&self.timeout), &Interrupt::of_this_thread());
         lock_unless_interrupted(&self.turn)?.run(
@@ -136,6 +136,10 @@ impl<E: Executor> Backend for HostBackend<E> {
         self.create_texture_with_layout(TextureLayout::packed(*desc))
     }
 
+    fn create_table(&self) -> Table {
+        HostTable::<E>::create()
+    }
+
     fn create_mapping(&self, desc: &TextureDesc, kind: MappingKind) -> Result<Box<dyn Mapping>> {
         match kind {
             MappingKind::Shared => mapping::create(self, desc),
@@ -187,6 +191,9 @@ impl<E: Executor> Backend for HostBackend<E> {
             Command::FillTexture { texture, region, texel } => {
                 let mut memory = borrow(texture)?;
                 memory.layout()?.rows(region).for_each(|row| fill(&mut memory[row], texel));
+            }
+            Command::WriteTable { table, index, binding, is_read_only } => {
+                lock(HostTable::<E>::of(table)?).write(index, binding, is_read_only)?;
             }
             Command::CopyTexture { from, region, to, mip, origin } => {
                 let layout = |texture| Allocation::<E::Memory>::of(texture)?.layout();

@@ -55,7 +55,7 @@ impl Checker<'_> {
         lanes: &[usize],
     ) {
         if self.claims.covers(resource) {
-            let grain = self.scene.program.footprints[resource.index()].grain;
+            let grain = self.stage.view(resource).footprint.grain;
             let count = (bytes / grain) as usize;
             for &lane in lanes {
                 let first = (places.of(lane) as u32 / grain) as usize;
@@ -90,19 +90,48 @@ impl Checker<'_> {
         }
     }
 
-    /// The size of a buffer's cells, and those that some of its bytes make up. None if the kernel
+    /// The size of a buffer's cells, and those that some bytes of its view make up. None if the kernel
     /// never changes it.
-    pub fn cells(&self, resource: Handle<Resource>, bytes: Range<usize>) -> (usize, Range<usize>) {
-        if self.stage.cells[resource.index()].is_none() {
-            return (1, 0..0);
+    pub fn cells(
+        &self,
+        resource: Handle<Resource>,
+        start: usize,
+        bytes: Range<usize>,
+    ) -> (usize, Range<usize>) {
+        let view = self.stage.view(resource);
+        let (unit, first) = match self.resources[resource.index()].alias {
+            Some(alias) => (alias.unit, start + bytes.start),
+            None if view.cells.is_some() => (view.footprint.grain as usize, bytes.start),
+            None => return (1, 0..0),
+        };
+        (unit, first / unit..first / unit + bytes.len() / unit)
+    }
+
+    /// The cells of some bytes of a resource's memory, if it has aliases.
+    #[inline]
+    pub fn aliased_cells(
+        &self,
+        resource: Handle<Resource>,
+        bytes: Range<usize>,
+    ) -> Option<Range<usize>> {
+        self.resources[resource.index()].alias.map(|it| bytes.start / it.unit..bytes.end / it.unit)
+    }
+
+    /// The subject that has the history of this one's cells.
+    #[inline]
+    fn keeper(&self, subject: Subject) -> Subject {
+        match subject {
+            Subject::Resource(it) => {
+                Subject::Resource(self.resources[it.index()].alias.map_or(it, |alias| alias.owner))
+            }
+            Subject::Variable(_) => subject,
         }
-        let grain = self.scene.program.footprints[resource.index()].grain as usize;
-        (grain, bytes.start / grain..bytes.start / grain + bytes.len() / grain)
     }
 
     /// Returns poison for the value that is read.
     #[inline]
     pub fn read(&mut self, subject: Subject, cell: usize, lane: usize) -> Result<Poison> {
+        let subject = self.keeper(subject);
         let is_unused = match &mut self.task {
             Task::TraceReads(trace) => return Ok(trace.read(subject, cell)),
             Task::Judge(_, Some(reads)) => reads.is_next_unused(subject, cell),
@@ -126,7 +155,7 @@ impl Checker<'_> {
         lane: usize,
     ) -> Result<()> {
         for (cell, action) in cells {
-            self.record(subject, cell, (action, Manner::WRITE), lane)?;
+            self.record(self.keeper(subject), cell, (action, Manner::WRITE), lane)?;
         }
         self.report_races(subject, Action::Write, lane);
         Ok(())
@@ -141,8 +170,7 @@ impl Checker<'_> {
         lane: usize,
     ) -> Result<()> {
         self.order.now += 1;
-        let footprints = &self.scene.program.footprints;
-        if matches!(subject, Subject::Resource(it) if footprints[it.index()].is_hidden) {
+        if matches!(subject, Subject::Resource(it) if self.stage.view(it).footprint.is_hidden) {
             self.asserts.note(&self.scene, lane);
             return Ok(());
         }
@@ -150,7 +178,7 @@ impl Checker<'_> {
         let manner =
             if self.keeps_order { signal.manner.if_changes_matter() } else { signal.manner };
         for cell in cells.clone() {
-            self.record(subject, cell, (Action::Atomic, manner), lane)?;
+            self.record(self.keeper(subject), cell, (Action::Atomic, manner), lane)?;
         }
         self.has_heeded |= signal.is_heeded && !cells.is_empty();
         if !self.keeps_order {
@@ -160,10 +188,13 @@ impl Checker<'_> {
         let is_also_plain = match subject {
             Subject::Variable(_) => true,
             Subject::Resource(resource) => {
-                let footprint = self.scene.program.footprints[resource.index()];
-                footprint.loads || footprint.stores
+                let footprint = self.stage.view(resource).footprint;
+                footprint.loads
+                    || footprint.stores
+                    || self.resources[resource.index()].alias.is_some()
             }
         };
+        let subject = self.keeper(subject);
         cells.for_each(|cell| self.order.signal((subject, cell), signal, is_also_plain, lane));
         Ok(())
     }
@@ -216,10 +247,11 @@ impl Checker<'_> {
     }
 
     fn report_some_races(&mut self, subject: Subject, action: Action, lane: usize) {
+        let keeper = self.keeper(subject);
         let Self { scene, order, sites, races, reports, contested, missing_barriers, .. } = self;
         let has_read =
             |race: &&Race| action == Action::Read || sites.item(race.site.get()).1 == Action::Read;
-        races.iter().filter(has_read).for_each(|race| contested.insert(subject, race.cell));
+        races.iter().filter(has_read).for_each(|race| contested.insert(keeper, race.cell));
         races.dedup_by_key(|race| (race.site, race.hidden_by_lockstep));
         if races.len() > 1 {
             races.sort_by_key(|race| (race.site, race.hidden_by_lockstep));

@@ -64,6 +64,9 @@ impl<'a> Scene<'a> {
                 missing = Some(MissingBarrier { gap, parties, name });
             }
         }
+        if let Subject::Resource(resource) = subject {
+            diagnostic.notes.extend(self.note_on_aliases(resource));
+        }
         if race.hidden_by_lockstep {
             diagnostic = diagnostic.with_note(
                 "note: 32-wide lockstep would hide this race, as the threads share a wave; \
@@ -81,7 +84,7 @@ impl<'a> Scene<'a> {
         if let Subject::Resource(resource) = subject
             && (race.lacks_coherence || race.moment.group != order.group)
         {
-            return between_groups(&self.module().resources[resource], race, order, is_heeded);
+            return between_groups(self.declared(resource), race, order, is_heeded);
         }
         let Some(gap) = self.trail.gap_since(time) else {
             return Cause::Plain(

@@ -121,10 +121,17 @@ impl Scene<'_> {
                 }
             },
             Origin::BadOffset(resource) => {
-                let name = &self.module().resources[resource].name;
+                let name = self.name(resource);
                 let message =
                     format!("an index leads outside an element of `{name}`, to its byte {detail}");
-                (Some(name.clone()), message, "test or clamp the member's index first".into())
+                (Some(name), message, "test or clamp the member's index first".into())
+            }
+            Origin::PartialQuad => {
+                let absent = self.thread(detail as usize);
+                let message =
+                    format!("a derivative is taken without its whole quad: {absent} is not here");
+                let help = "take it before any branch or early return, or use `SampleGrad` or `SampleLevel`";
+                (None, message, help.into())
             }
             Origin::InactiveLane => {
                 let (wanted, size) = (signed(detail), self.program.wave_size);
@@ -160,7 +167,7 @@ impl Scene<'_> {
         alignment: u64,
         lane: usize,
     ) -> Finding {
-        let (name, thread) = (&self.module().resources[resource].name, self.thread(lane));
+        let (name, thread) = (self.name(resource), self.thread(lane));
         let message = format!("byte address {byte} in `{name}` is not a multiple of {alignment}");
         let diagnostic = Diagnostic::error(self.trail.here.span, message)
             .with_caption(format!("{thread} uses it here"))
@@ -182,7 +189,7 @@ impl Scene<'_> {
         stray: Stray,
         lane: usize,
     ) -> Finding {
-        let Resource { name, kind: declared, .. } = &self.module().resources[resource];
+        let (name, declared) = (self.name(resource), &self.declared(resource).kind);
         let (bytes, thread) = (self.bound_bytes(resource), self.thread(lane));
         let (index, size) = match (stray, declared) {
             (Stray::Element(index), ResourceKind::Structured { element, .. }) => (
@@ -193,7 +200,12 @@ impl Scene<'_> {
                 (format!("byte {byte}"), format!("it has {bytes} bytes"))
             }
             (Stray::Texel { coordinate, mip, size }, _) => {
+                let is_multisampled = matches!(declared, ResourceKind::Texels { dimension, .. } if dimension.is_multisampled());
                 let size = match (mip, size[0]) {
+                    (_, 0) if is_multisampled => format!("it has no sample {mip}"),
+                    _ if is_multisampled => {
+                        format!("its size is {}", self.axes(resource, size, "x"))
+                    }
                     (0, _) => format!("its size is {}", self.axes(resource, size, "x")),
                     (_, 0) => format!("it has no mip {mip}"),
                     _ => format!("the size of mip {mip} is {}", self.axes(resource, size, "x")),
@@ -283,6 +295,6 @@ impl Scene<'_> {
 }
 
 /// An index just under 2^32 was nearly always meant as a small negative one.
-fn signed(index: u32) -> String {
+pub fn signed(index: u32) -> String {
     if index > 0xffff_0000 { (index as i32).to_string() } else { index.to_string() }
 }

@@ -4,6 +4,7 @@ mod accesses;
 mod advice;
 mod asserts;
 mod clock;
+mod descriptors;
 mod explain;
 mod history;
 mod knowledge;
@@ -44,6 +45,7 @@ pub use self::screens::{Claims, Manner};
 pub use self::trail::Spot;
 pub use self::verdict::Verdict;
 use crate::Program;
+use crate::aliases::Alias;
 use crate::findings::{Example, Key};
 use crate::machine::Observer;
 use crate::plan::{Doubt, Plan};
@@ -90,6 +92,8 @@ pub enum Origin {
     BadOffset(Handle<Resource>),
     /// With the lane.
     InactiveLane,
+    /// With a lane of the quad that does not take the derivative.
+    PartialQuad,
 }
 
 /// Where an access outside a resource went.
@@ -117,11 +121,46 @@ struct Guard {
     is_watched: bool,
     history: Option<History>,
     screen: Option<Screen>,
+    /// Its cells and its history are then those of the whole memory.
+    alias: Option<Alias>,
+}
+
+impl Guard {
+    /// `cells` are those of a subject that can change.
+    fn new(
+        stage: &Stage,
+        plan: &Plan,
+        task: &Task,
+        subject: Subject,
+        cells: Option<usize>,
+    ) -> Result<Self> {
+        let (alias, is_coherent) = match subject {
+            Subject::Variable(_) => (None, true),
+            Subject::Resource(it) => (plan.aliases.get(&it).copied(), stage.declared(it).coherent),
+        };
+        let Some(cells) = alias.map(|it| it.cells).or(cells) else { return Ok(Self::default()) };
+        let (is_variable, is_judging) =
+            (matches!(subject, Subject::Variable(_)), matches!(task, Task::Judge(..)));
+        let is_watched =
+            plan.watches(stage, subject) && (is_judging || matches!(task, Task::TraceReads(_)));
+        let has_history = is_judging
+            && is_watched
+            && alias.is_none_or(|it| subject == Subject::Resource(it.owner));
+        let is_coherent = alias.map_or(is_coherent, |it| it.is_coherent);
+        let history = || History::new(subject, is_coherent, cells, is_variable || !plan.is_serial);
+        Ok(Self {
+            is_watched,
+            history: has_history.then(history).transpose()?,
+            screen: (is_judging && !is_watched && is_variable).then(|| Screen::new(cells)),
+            alias,
+        })
+    }
 }
 
 pub struct Checker<'a> {
     stage: &'a Stage<'a>,
     scene: Scene<'a>,
+    plan: &'a Plan,
     task: Task,
     is_serial: bool,
     /// The plan of the run will not do.
@@ -134,7 +173,7 @@ pub struct Checker<'a> {
     /// Those of the variables that have a screen.
     screened: Vec<usize>,
     resources: Vec<Guard>,
-    claims: &'a Claims<'a>,
+    claims: &'a Claims,
     claimant: Claimant,
     sites: Numbering<(Spot, Action)>,
     /// The number of the running statement, once it has needed one.
@@ -153,40 +192,30 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(
         stage: &'a Stage<'a>,
-        plan: &Plan,
-        claims: &'a Claims<'a>,
+        plan: &'a Plan,
+        claims: &'a Claims,
         task: Task,
     ) -> Result<Self> {
         let (program, module) = (stage.program, &*stage.program.module);
         let threads = module.threads_per_group() as usize;
         let is_judging = matches!(task, Task::Judge(..));
-        let guard = |subject, is_coherent, cells: Option<usize>| {
-            let Some(cells) = cells else { return Ok(Guard::default()) };
-            let is_variable = matches!(subject, Subject::Variable(_));
-            let is_watched =
-                plan.watches(subject) && matches!(task, Task::Judge(..) | Task::TraceReads(_));
-            let history =
-                || History::new(subject, is_coherent, cells, is_variable || !plan.is_serial);
-            Ok(Guard {
-                is_watched,
-                history: (is_judging && is_watched).then(history).transpose()?,
-                screen: (is_judging && !is_watched && is_variable).then(|| Screen::new(cells)),
-            })
-        };
         let variables = module.variables.iter().map(|(handle, variable)| {
             let cells = variable.element_count() as usize * usize::from(variable.ty.components);
             let is_shared = variable.space == Space::GroupShared;
-            guard(Subject::Variable(handle), true, is_shared.then_some(cells))
+            Guard::new(stage, plan, &task, Subject::Variable(handle), is_shared.then_some(cells))
         });
         let variables: Vec<_> = variables.collect::<Result<_>>()?;
-        let resources = (module.resources.iter().zip(&stage.cells))
-            .map(|((handle, it), &cells)| guard(Subject::Resource(handle), it.coherent, cells));
+        let resources = module.resources.handles();
+        let resources = resources
+            .map(|it| Guard::new(stage, plan, &task, Subject::Resource(it), stage.view(it).cells));
         let resources = resources.collect::<Result<_>>()?;
-        let sizes = stage.images.iter().map(|it| it.as_ref().map(|it| it.position(it.size(0))));
-        let scene = Scene::new(program, stage.groups, stage.bindings);
         Ok(Self {
             stage,
-            scene: Scene { sizes: sizes.collect(), ..scene },
+            scene: Scene {
+                staged: Some((stage, &plan.aliases)),
+                ..Scene::new(program, stage.groups)
+            },
+            plan,
             task,
             is_serial: plan.is_serial,
             doubt: None,
@@ -209,6 +238,21 @@ impl<'a> Checker<'a> {
             asserts: Asserts::default(),
             reports: Reports::default(),
         })
+    }
+
+    /// Comes before this core's first access to a descriptor.
+    pub fn admit(&mut self, resource: Handle<Resource>) -> Result<()> {
+        let Self { stage, plan, task, resources, claims, .. } = self;
+        for next in (resources.len()..=resource.index()).map(Handle::new) {
+            resources.push(Guard::new(
+                stage,
+                plan,
+                task,
+                Subject::Resource(next),
+                stage.view(next).cells,
+            )?);
+        }
+        claims.admit(stage, plan, task, resource)
     }
 
     pub fn task(&self) -> &Task {
@@ -394,10 +438,10 @@ impl<'a> Checker<'a> {
     }
 
     pub fn out_of_range(&mut self, resource: Handle<Resource>, stray: Stray, lane: usize) {
-        if self.scene.program.footprints[resource.index()].is_hidden {
+        if self.stage.view(resource).footprint.is_hidden {
             return;
         }
-        let kind = match self.scene.module().resources[resource].kind {
+        let kind = match self.stage.declared(resource).kind {
             ResourceKind::Structured { access: StructuredAccess::Append, .. } => {
                 FindingKind::AppendOverflow
             }
@@ -433,7 +477,7 @@ impl<'a> Checker<'a> {
 
 /// The finding for an indirect dispatch that does not run because of its counts.
 pub fn dropped_dispatch(program: &Program, groups: [u32; 3]) -> Option<Finding> {
-    Scene::new(program, groups, &[]).too_many_groups(true)
+    Scene::new(program, groups).too_many_groups(true)
 }
 
 impl Origin {
@@ -444,6 +488,7 @@ impl Origin {
                 FindingKind::IndexOutOfRange
             }
             Self::InactiveLane => FindingKind::InactiveLane,
+            Self::PartialQuad => FindingKind::DivergentDerivative,
         }
     }
 }

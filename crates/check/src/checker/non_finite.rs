@@ -73,7 +73,7 @@ impl Checker<'_> {
     pub fn non_finite_output(&mut self, poison: Poison, resource: Handle<Resource>, clamps: bool) {
         let Task::TraceNonFinite(Causes(causes)) = &self.task else { return };
         let (scene, cause) = (&self.scene, causes.item(poison.source));
-        if scene.program.footprints[resource.index()].is_hidden || clamps && !cause.is_nan {
+        if self.stage.view(resource).footprint.is_hidden || clamps && !cause.is_nan {
             return;
         }
         let example = if cause.is_nan { Example::Plain } else { Example::Mild };
@@ -87,7 +87,7 @@ impl Checker<'_> {
 
 impl Scene<'_> {
     fn non_finite(&self, cause: Cause, resource: Handle<Resource>, lane: usize) -> Finding {
-        let (thread, name) = (self.thread(lane), &self.module().resources[resource].name);
+        let (thread, name) = (self.thread(lane), self.name(resource));
         let (what, help) = match (cause.is_nan, cause.infinity) {
             (false, _) => ("an infinity", "look for a division by zero or an overflow"),
             (true, None) => ("a NaN", "test or clamp the operands first"),

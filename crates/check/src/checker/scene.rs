@@ -6,23 +6,26 @@ use groupshared_ir::{
 };
 
 use super::Subject;
+use super::descriptors::element_name;
 use super::trail::Trail;
 use crate::Program;
+use crate::aliases::Aliases;
+use crate::stage::Stage;
+use crate::view::View;
 
 pub struct Scene<'a> {
     pub program: &'a Program,
     pub groups: [u32; 3],
-    pub bindings: &'a [HostBinding],
-    /// For each resource that has texels, its size on the axes of a coordinate.
-    pub sizes: Vec<Option<[u32; 3]>>,
+    /// Absent where no resource is spoken of.
+    pub staged: Option<(&'a Stage<'a>, &'a Aliases)>,
     pub group: [u32; 3],
     pub trail: Trail<'a>,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(program: &'a Program, groups: [u32; 3], bindings: &'a [HostBinding]) -> Self {
-        let (sizes, group, trail) = Default::default();
-        Self { program, groups, bindings, sizes, group, trail }
+    pub fn new(program: &'a Program, groups: [u32; 3]) -> Self {
+        let (staged, group, trail) = Default::default();
+        Self { program, groups, staged, group, trail }
     }
 
     /// The calls that start the entry point and the initialisers are written nowhere.
@@ -53,24 +56,69 @@ impl<'a> Scene<'a> {
         match subject {
             Subject::Variable(variable) => scalar(&self.module().variables[variable], cell),
             Subject::Resource(handle) => {
-                let grain = self.program.footprints[handle.index()].grain;
-                match self.sizes[handle.index()] {
-                    Some(size) => self.texel(handle, unflatten(cell, size)),
-                    None => self.bytes(handle, cell as u64 * u64::from(grain), grain),
+                let (view, alias) = (self.view(handle), self.aliases().get(&handle));
+                let (grain, start) = (view.grain(), view.extent().map_or(0, |it| it.1.start));
+                match (&view.image, alias) {
+                    (Some(image), None) => {
+                        self.texel(handle, unflatten(cell, image.position(image.size(0))))
+                    }
+                    (Some(image), Some(alias)) => {
+                        self.texel(handle, image.coordinate_of(cell * alias.unit))
+                    }
+                    (None, None) => self.bytes(handle, cell as u64 * u64::from(grain), grain),
+                    (None, Some(it)) => {
+                        self.bytes(handle, (cell * it.unit - start) as u64, it.unit as u32)
+                    }
                 }
             }
         }
     }
 
+    fn view(&self, resource: Handle<Resource>) -> &'a View {
+        self.staged.expect("the scene has resources").0.view(resource)
+    }
+
+    fn aliases(&self) -> &'a Aliases {
+        self.staged.expect("the scene has resources").1
+    }
+
+    pub fn declared(&self, resource: Handle<Resource>) -> &'a Resource {
+        &self.module().resources[self.view(resource).declared]
+    }
+
+    pub fn name(&self, resource: Handle<Resource>) -> String {
+        let declared = self.declared(resource);
+        self.view(resource)
+            .index
+            .map_or_else(|| declared.name.clone(), |(it, _)| element_name(declared, it))
+    }
+
+    /// Says through what else the kernel reaches a resource's memory, if it does.
+    pub fn note_on_aliases(&self, resource: Handle<Resource>) -> Option<String> {
+        const SHOWN: usize = 3;
+        let alias = self.aliases().get(&resource)?;
+        let sharing = self.aliases().iter().filter(|it| it.1 == alias).map(|it| *it.0);
+        let mut sharing: Vec<_> =
+            sharing.map(|it| (self.view(it).declared, self.view(it).index, it)).collect();
+        sharing.sort_unstable();
+        let names: Vec<_> =
+            sharing.iter().take(SHOWN).map(|it| format!("`{}`", self.name(it.2))).collect();
+        let more = if sharing.len() > SHOWN { " and more" } else { "" };
+        Some(format!(
+            "note: these descriptors and bindings share their memory: {}{more}",
+            names.join(", ")
+        ))
+    }
+
     pub fn texel(&self, resource: Handle<Resource>, coordinate: [u32; 3]) -> String {
-        let name = &self.module().resources[resource].name;
-        format!("{name}[{}]", self.axes(resource, coordinate, ", "))
+        format!("{}[{}]", self.name(resource), self.axes(resource, coordinate, ", "))
     }
 
     /// The smallest part of a buffer that holds `size` bytes from `start`.
     pub fn bytes(&self, resource: Handle<Resource>, start: u64, size: u32) -> String {
-        match &self.module().resources[resource] {
-            Resource { name, kind: ResourceKind::Structured { element, .. }, .. } => {
+        let name = self.name(resource);
+        match &self.declared(resource).kind {
+            ResourceKind::Structured { element, .. } => {
                 let stride = u64::from(element.size);
                 format!(
                     "{name}[{}]{}",
@@ -78,13 +126,13 @@ impl<'a> Scene<'a> {
                     member(element, (start % stride) as u32, size)
                 )
             }
-            Resource { name, .. } => format!("{name}[byte {start}]"),
+            _ => format!("{name}[byte {start}]"),
         }
     }
 
     /// As many of the numbers as the resource has coordinates.
     pub fn axes(&self, resource: Handle<Resource>, numbers: [u32; 3], separator: &str) -> String {
-        let count = match self.module().resources[resource].kind {
+        let count = match self.declared(resource).kind {
             ResourceKind::Texels { dimension, .. } => dimension.coordinates(),
             _ => 1,
         };
@@ -93,7 +141,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn bound_bytes(&self, resource: Handle<Resource>) -> u64 {
-        match self.bindings[resource.index()] {
+        match self.view(resource).binding {
             HostBinding::Buffer(buffer) => buffer.size as u64,
             _ => 0,
         }

@@ -9,11 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use groupshared_backend::Result;
 use groupshared_ir::{AtomicOp, Handle, Resource, Scalar};
-use zerocopy::FromBytes;
 
 use super::history::PURPOSE;
 use super::{Action, Subject, Task};
-use crate::Memory;
+use crate::growing::Growing;
+use crate::memory::zeros;
 use crate::plan::Plan;
 use crate::stage::Stage;
 
@@ -219,37 +219,46 @@ impl Claim {
 ///
 /// Both parties to a clash make a claim, so the second learns of it whichever that is. A run without
 /// one has therefore gone just as it would have on one core.
-pub struct Claims<'a>(Vec<Option<Cells<'a>>>);
+pub struct Claims(Growing<Option<Cells>>);
 
-struct Cells<'a> {
-    claims: &'a [AtomicU64],
+struct Cells {
+    claims: Vec<AtomicU64>,
     /// The kernel only stores, so a cell is likely to be new to each access.
     is_output: bool,
 }
 
-impl<'a> Claims<'a> {
-    /// For each resource that needs claims.
-    pub fn room(stage: &Stage, plan: &Plan, task: &Task) -> Result<Vec<Option<Memory>>> {
-        let resources = stage.program.module.resources.handles().zip(&stage.cells);
-        let room = resources.map(|(resource, cells)| {
-            let cells = cells.filter(|_| match task {
-                Task::Judge(..) => !(plan.is_serial && plan.watches(Subject::Resource(resource))),
-                Task::Execute(_) => !plan.is_serial,
-                // These follow a run that judges, and go the same way.
-                Task::TraceReads(_) | Task::TraceNonFinite(_) => false,
-            });
-            cells.map(|cells| Memory::new(cells * size_of::<Claim>(), PURPOSE)).transpose()
+impl Cells {
+    /// If the resource at a position needs claims.
+    fn of(stage: &Stage, plan: &Plan, task: &Task, position: usize) -> Result<Option<Self>> {
+        let (view, subject) = (&stage.views[position], Subject::Resource(Handle::new(position)));
+        let cells = view.cells.filter(|_| match task {
+            Task::Judge(..) => !(plan.is_serial && plan.watches(stage, subject)),
+            Task::Execute(_) => !plan.is_serial,
+            // These follow a run that judges, and go the same way.
+            Task::TraceReads(_) | Task::TraceNonFinite(_) => false,
         });
-        room.collect()
+        let Some(cells) = cells else { return Ok(None) };
+        // This is done in place, and touches no page.
+        let claims = zeros(cells, PURPOSE)?.into_iter().map(AtomicU64::new).collect();
+        Ok(Some(Self { claims, is_output: !(view.footprint.loads || view.footprint.atomics) }))
+    }
+}
+
+impl Claims {
+    pub fn new(stage: &Stage, plan: &Plan, task: &Task) -> Result<Self> {
+        let cells = (0..stage.views.first().len()).map(|it| Cells::of(stage, plan, task, it));
+        Ok(Self(Growing::new(cells.collect::<Result<_>>()?)))
     }
 
-    pub fn new(stage: &Stage, room: &'a mut [Option<Memory>]) -> Self {
-        let cells = room.iter_mut().zip(&stage.program.footprints).map(|(room, footprint)| {
-            let claims =
-                <[AtomicU64]>::mut_from_bytes(room.as_mut()?).expect("it is whole, aligned words");
-            Some(Cells { claims, is_output: !(footprint.loads || footprint.atomics) })
-        });
-        Self(cells.collect())
+    /// Comes before the first claim on a descriptor.
+    pub fn admit(
+        &self,
+        stage: &Stage,
+        plan: &Plan,
+        task: &Task,
+        resource: Handle<Resource>,
+    ) -> Result<()> {
+        self.0.reach(resource.index(), |position| Cells::of(stage, plan, task, position))
     }
 
     #[inline]

@@ -72,7 +72,11 @@ impl Checker<'_> {
     /// An output is a resource that the kernel stores to, and neither reads nor counts into.
     fn unwritten(&self, resource: Handle<Resource>) -> Option<Finding> {
         let footprint = self.scene.program.footprints[resource.index()];
-        let cells = self.stage.cells[resource.index()]?;
+        let cells = self
+            .stage
+            .view(resource)
+            .cells
+            .filter(|_| self.resources[resource.index()].alias.is_none())?;
         let per_element = match &self.scene.module().resources[resource].kind {
             _ if footprint.loads || footprint.atomics => return None,
             ResourceKind::Structured { element, access: StructuredAccess::Indexed } => {

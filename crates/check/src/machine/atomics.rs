@@ -77,18 +77,18 @@ impl<'a> Machine<'a> {
                             memories.update(memory, base + bytes.start..base + bytes.end, update)
                         }
                     };
-                    let is_log = self.program.footprints[resource.index()].is_hidden;
+                    let is_log = self.stage.view(resource).footprint.is_hidden;
                     if is_log && address.constant == Log::DROPPED {
                         self.checker.depend_on_order();
                     }
-                    (resource, self.checker.cells(resource, bytes).1, prior)
+                    (resource, self.checker.cells(resource, base, bytes).1, prior)
                 }
                 (&AtomicTarget::Texel { coordinate, .. }, _, Some(resource)) => {
                     match self.texel(resource, coordinate, None, lane) {
-                        Some(Texel { memory, bytes, number }) => {
+                        Some(Texel { memory, bytes, cells }) => {
                             let end = bytes.end.min(bytes.start + out.ty.size() as usize);
                             let prior = memories.update(memory, bytes.start..end, update);
-                            (resource, number..number + 1, prior)
+                            (resource, cells, prior)
                         }
                         None => (resource, 0..0, 0),
                     }

@@ -25,14 +25,14 @@ pub struct Reach {
 
 impl Machine<'_> {
     pub(super) fn buffer(&self, resource: Handle<Resource>) -> Option<HostBuffer> {
-        match self.stage.bindings[resource.index()] {
+        match self.stage.view(resource).binding {
             HostBinding::Buffer(buffer) => Some(buffer),
             _ => None,
         }
     }
 
     pub(super) fn stride(&self, resource: Handle<Resource>) -> Option<u32> {
-        match &self.module.resources[resource].kind {
+        match &self.stage.declared(resource).kind {
             ResourceKind::Structured { element, .. } => Some(element.size),
             _ => None,
         }
@@ -143,7 +143,7 @@ impl Machine<'_> {
                     for (index, out) in out.scalars().enumerate() {
                         self.registers.set(out, lane, self.reached(&reach, index, size));
                     }
-                    let cells = self.checker.cells(address.resource, reach.bytes);
+                    let cells = self.checker.cells(address.resource, reach.base, reach.bytes);
                     self.note_read(out, Subject::Resource(address.resource), cells, lane)?;
                 }
                 Err(offset) => {
@@ -184,7 +184,7 @@ impl Machine<'_> {
                 }
             }
             memories.write(reach.memory, reach.base + reach.bytes.start, &new[..reach.bytes.len()]);
-            let (grain, cells) = self.checker.cells(address.resource, reach.bytes);
+            let (grain, cells) = self.checker.cells(address.resource, reach.base, reach.bytes);
             let parts = old.chunks(grain).zip(new.chunks(grain));
             let actions = parts.map(|(old, new)| Action::writing(old, new));
             self.checker.write(Subject::Resource(address.resource), cells.zip(actions), lane)?;

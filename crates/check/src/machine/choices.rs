@@ -1,6 +1,6 @@
 //! Works out which resource each lane's access goes to. A resource in a register is its number.
 
-use groupshared_backend::Result;
+use groupshared_backend::{Result, Roles};
 use groupshared_ir::{Expression, Handle, Resource, ResourceArray, StatementKind, Value};
 
 use super::{Machine, Register};
@@ -23,6 +23,49 @@ impl Machine<'_> {
                 None => self.undefined(out, Origin::BadElement(array), index as u32, lane),
             }
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn descriptor(
+        &mut self,
+        out: Register,
+        table: Value,
+        index: Value,
+        lanes: &[usize],
+    ) -> Result<()> {
+        let (table, size) =
+            (self.module.choices(self.frame.function, table)[0], self.program.wave_size);
+        let (is_marked, index) = (self.frame.marks[index.index()], self.register(index));
+        let mut last = None;
+        for &lane in lanes {
+            let index = self.registers.get(index, lane) as u32;
+            let picked = match last {
+                Some((_, before, picked)) if before == index => picked,
+                Some((other, before, _)) if other / size == lane / size && !is_marked => {
+                    self.checker.non_uniform_index(table, [(other, before), (lane, index)]);
+                    self.pick(table, index)?
+                }
+                _ => self.pick(table, index)?,
+            };
+            last = Some((lane, index, picked));
+            self.registers.set(out, lane, picked.map_or(0, Resource::number));
+            if picked.is_none() {
+                self.checker.bad_descriptor(table, index, Roles::default(), lane);
+            }
+        }
+        Ok(())
+    }
+
+    fn pick(&mut self, table: Handle<Resource>, index: u32) -> Result<Option<Handle<Resource>>> {
+        if let Some(&known) = self.picked.get(&(table, index)) {
+            return Ok(Some(known));
+        }
+        let picked = self.stage.pick(table, index)?;
+        if let Some(resource) = picked {
+            self.checker.admit(resource)?;
+            self.picked.insert((table, index), resource);
+        }
+        Ok(picked)
     }
 
     /// Runs `access` on each run of lanes that agree on the resource, in the order of the lanes.
@@ -80,6 +123,17 @@ impl Machine<'_> {
         let (out, is_heeded) = (self.register(value), self.frame.homes[value.index()].is_used);
         let (chosen, function) = (resource, self.frame.function);
         let resource = || chosen.expect("only an atomic on a variable has no resource");
+        if let Some(view) = chosen.map(|it| self.stage.view(it))
+            && let Some((index, roles)) = view.index
+            && let needed = Roles::needed_for(&function.values[value].expression, out.ty.scalar)
+            && !roles.covers(needed)
+        {
+            lanes
+                .iter()
+                .for_each(|&lane| self.checker.bad_descriptor(view.declared, index, needed, lane));
+            self.registers.clear(out, lanes);
+            return Ok(());
+        }
         match function.values[value].expression {
             Expression::BufferLoad(address) => {
                 self.buffer_load(out, &address.on(resource()), lanes)?
@@ -105,8 +159,7 @@ impl Machine<'_> {
                     lanes,
                     |this, sampler, lanes| {
                         let resolve = |it| if it == sample.sampler { sampler } else { resource() };
-                        this.sample(out, &sample.resolved(resolve), lanes);
-                        Ok(())
+                        this.sample(out, &sample.resolved(resolve), lanes)
                     },
                 )?;
             }

@@ -25,6 +25,7 @@ impl Machine<'_> {
             | Expression::Swizzle { .. }
             | Expression::Bitcast(_) => {}
             Expression::Element { array, index } => self.element(out, array, index, lanes),
+            Expression::Descriptor { table, index } => self.descriptor(out, table, index, lanes)?,
             Expression::Builtin(builtin) => self.builtin(out, builtin, lanes),
             Expression::Unary(op, a) => {
                 let (a, ty) = (self.register(a), self.register(a).ty.scalar);

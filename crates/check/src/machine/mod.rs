@@ -19,7 +19,8 @@ mod variables;
 mod wave;
 
 use groupshared_backend::Result;
-use groupshared_ir::{Function, Handle, Module, Value, Variable};
+use groupshared_ir::{Function, Handle, Module, Resource, Value, Variable};
+use rustc_hash::FxHashMap;
 
 use self::control::{Flow, Progress};
 pub use self::costs::{Cost, Costs};
@@ -66,6 +67,8 @@ pub struct Machine<'a> {
     /// For each lane that has jumped, where and how.
     departures: Vec<(Spot, Departure)>,
     frame: Frame<'a>,
+    /// The handle of each descriptor that this core has picked, by table and index.
+    picked: FxHashMap<(Handle<Resource>, u32), Handle<Resource>>,
     is_observed: bool,
     checker: Checker<'a>,
 }
@@ -76,6 +79,7 @@ struct Frame<'a> {
     function: &'a Function,
     homes: &'a [Home],
     shortcuts: &'a [Shortcut],
+    marks: &'a [bool],
 }
 
 impl<'a> Frame<'a> {
@@ -85,6 +89,7 @@ impl<'a> Frame<'a> {
             function: &program.module.functions[function],
             homes,
             shortcuts: &program.shortcuts[function.index()],
+            marks: &program.marks[function.index()],
         }
     }
 
@@ -109,6 +114,7 @@ impl<'a> Machine<'a> {
             texels: vec![[0; 4]; threads],
             departures: vec![(Spot::default(), Departure::Branch); threads],
             frame: Frame::new(program, module.entry),
+            picked: FxHashMap::default(),
             is_observed: matches!(checker.task(), Task::Execute(Some(_))),
             stage,
             program,

@@ -124,7 +124,7 @@ impl<'a> Stepper<'a> {
     }
 
     pub fn binding(&self, resource: Handle<Resource>) -> HostBinding {
-        self.machine.stage.bindings[resource.index()]
+        self.machine.stage.view(resource).binding
     }
 
     /// The scalar at a byte of a buffer's view, if that is in range.
@@ -165,8 +165,7 @@ impl<'a> Stepper<'a> {
     }
 
     fn channels(&self, resource: Handle<Resource>, scalar: Scalar) -> Type {
-        let ResourceKind::Texels { texel, .. } = self.machine.module.resources[resource].kind
-        else {
+        let ResourceKind::Texels { texel, .. } = self.machine.stage.declared(resource).kind else {
             return Type::new(scalar, 4);
         };
         let is_split = texel.declared.scalar.size() > scalar.size();
@@ -195,7 +194,7 @@ impl<'a> Stepper<'a> {
             }
             Touched::Buffer(address) => {
                 let (resource, start) = machine.byte_in(address, lane)?;
-                (!machine.program.footprints[resource.index()].is_hidden).then_some(())?;
+                (!machine.stage.view(resource).footprint.is_hidden).then_some(())?;
                 let name = machine.checker.scene().bytes(resource, start, ty.size());
                 (name, self.buffer_scalar(resource, start, ty.scalar))
             }

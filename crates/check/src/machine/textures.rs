@@ -2,6 +2,7 @@
 //!
 //! Each is first tried for all its lanes at once, and made lane by lane if any has something to report.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use groupshared_backend::{HostBinding, Result};
@@ -19,12 +20,12 @@ type Sample = ir::Sample<Handle<Resource>>;
 pub struct Texel {
     pub memory: usize,
     pub bytes: Range<usize>,
-    pub number: usize,
+    pub cells: Range<usize>,
 }
 
 impl<'a> Machine<'a> {
     pub(super) fn image(&self, resource: Handle<Resource>) -> Option<&'a Image> {
-        self.stage.images[resource.index()].as_ref()
+        self.stage.view(resource).image.as_ref()
     }
 
     pub(super) fn texel(
@@ -43,7 +44,10 @@ impl<'a> Machine<'a> {
             self.checker.out_of_range(resource, Stray::Texel { coordinate, mip, size }, lane);
             return None;
         };
-        Some(Texel { memory: image.memory, bytes, number: image.texel_number(position) })
+        let number = image.texel_number(position);
+        let cells =
+            self.checker.aliased_cells(resource, bytes.clone()).unwrap_or(number..number + 1);
+        Some(Texel { memory: image.memory, bytes, cells })
     }
 
     /// If every lane is in range of one mip and needs no more than a screen, passes them through
@@ -70,7 +74,7 @@ impl<'a> Machine<'a> {
         if checker.watches(Subject::Resource(resource)) {
             return None;
         }
-        if self.stage.cells[resource.index()].is_some() {
+        if self.stage.view(resource).cells.is_some() {
             aim(places, [1, size[0], size[0] * size[1]]).then_some(())?;
             checker.screen_texels(resource, action, places, lanes);
         }
@@ -100,8 +104,8 @@ impl<'a> Machine<'a> {
             let channels = image.format.channels.iter().rposition(|channel| channel.bits > 0);
             for &lane in lanes {
                 let texel = self.texel(resource, coordinate, level, lane);
-                if let Some(Texel { number, .. }) = texel {
-                    let cell = (4 * channels.map_or(0, |last| last + 1), number..number + 1);
+                for cell in texel.iter().flat_map(|texel| texel.cells.clone()) {
+                    let cell = (4 * channels.map_or(0, |last| last + 1), cell..cell + 1);
                     self.note_read(out, Subject::Resource(resource), cell, lane)?;
                 }
                 self.texels[lane] = image.load(memory, texel.map(|texel| texel.bytes.start));
@@ -151,7 +155,11 @@ impl<'a> Machine<'a> {
                 let old = memories.words(image.memory).texel(texel.bytes.start, size);
                 let action = Action::writing(old.map(u32::to_le_bytes).as_flattened(), &new);
                 memories.write(image.memory, texel.bytes.start, &new[..size]);
-                self.checker.write(Subject::Resource(resource), [(texel.number, action)], lane)?;
+                self.checker.write(
+                    Subject::Resource(resource),
+                    texel.cells.map(|it| (it, action)),
+                    lane,
+                )?;
             }
         }
         Ok(())
@@ -180,23 +188,28 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn sample(&mut self, out: Register, sample: &Sample, lanes: &[usize]) {
+    pub(super) fn sample(&mut self, out: Register, sample: &Sample, lanes: &[usize]) -> Result<()> {
         let Sample { texture, sampler, coordinate, mode, offset, compare } = *sample;
         let (Some(image), HostBinding::Sampler(sampler)) =
-            (self.image(texture), &self.stage.bindings[sampler.index()])
+            (self.image(texture), &self.stage.view(sampler).binding)
         else {
-            return self.registers.clear(out, lanes);
+            self.registers.clear(out, lanes);
+            return Ok(());
         };
+        // Only an alias can change what is sampled.
+        let reads = self.checker.watches(Subject::Resource(texture)).then(RefCell::default);
+        let mut ends = Vec::new();
         let Self { registers, texels, frame, .. } = self;
         let columns =
             |value: Option<Value>| registers.columns::<4>(value.map(|it| frame.register(it)));
-        let [first, second] = match mode {
-            SampleMode::Level(level) => [Some(level), None],
-            SampleMode::Gradient { x, y } => [Some(x), Some(y)],
-            SampleMode::Gather { .. } => [None; 2],
+        let [first, second, own_bias, own_least] = match mode {
+            SampleMode::Level(level) => [Some(level), None, None, None],
+            SampleMode::Gradient { x, y, bias, least } => [Some(x), Some(y), bias, least],
+            SampleMode::Detail { x, y } => [Some(x), Some(y), None, None],
+            SampleMode::Gather { .. } => [None; 4],
         };
-        let [coordinate, first, second, offset, reference] =
-            [Some(coordinate), first, second, offset, compare].map(columns);
+        let [coordinate, first, second, bias, least, offset, reference] =
+            [Some(coordinate), first, second, own_bias, own_least, offset, compare].map(columns);
         let memory = self.stage.memories.words(image.memory);
         for &lane in lanes {
             let float = |column: Column| f64::from(f32::from_bits(flush(column.word(lane))));
@@ -205,18 +218,35 @@ impl<'a> Machine<'a> {
                 coordinate: coordinate.map(float),
                 mode: match mode {
                     SampleMode::Level(_) => Mode::Level(float(first[0])),
-                    SampleMode::Gradient { .. } => Mode::Gradient([axes(first), axes(second)]),
+                    SampleMode::Gradient { .. } => Mode::Gradient {
+                        changes: [axes(first), axes(second)],
+                        bias: float(bias[0]),
+                        least: own_least.map_or(f64::NEG_INFINITY, |_| float(least[0])),
+                    },
+                    SampleMode::Detail { .. } => Mode::Detail([axes(first), axes(second)]),
                     SampleMode::Gather { channel } => Mode::Gather(channel.into()),
                 },
                 offset: std::array::from_fn(|axis| (offset[axis].word(lane) as i32).into()),
                 reference: compare.map(|_| float(reference[0])),
+                reads: reads.as_ref(),
             };
             texels[lane] =
                 image.sample(memory, sampler, &lookup).map(|channel| match out.ty.scalar {
                     Scalar::F32 => (channel as f32).to_bits(),
                     _ => channel as i64 as u32,
                 });
+            ends.extend(reads.as_ref().map(|reads| reads.borrow().len()));
+        }
+        let (reads, size) =
+            (reads.map(RefCell::into_inner).unwrap_or_default(), image.format.bytes as usize);
+        for ((&lane, &end), start) in lanes.iter().zip(&ends).zip([0].iter().chain(&ends)) {
+            for &byte in &reads[*start..end] {
+                let cells =
+                    self.checker.aliased_cells(texture, byte..byte + size).unwrap_or_default();
+                self.note_read(out, Subject::Resource(texture), (16, cells), lane)?;
+            }
         }
         self.deliver_texels(out, lanes);
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Operations across the active lanes of each wave.
 
-use groupshared_ir::{Bits, Scalar, WaveOp, WaveReduction};
+use groupshared_ir::{BinaryOp, Bits, Scalar, WaveOp, WaveReduction};
 
 use super::registers::Word;
 use super::{Machine, Register};
@@ -50,9 +50,14 @@ impl Machine<'_> {
                     total = self.combine(function, total, self.registers.word(value, lane));
                 }
             }
-            WaveOp::ReadFirst(value) => {
+            WaveOp::ReadFirst(value) | WaveOp::ReadAny(value) => {
                 let value = self.register(value).component(index);
                 self.broadcast(out, wave, self.registers.word(value, wave[0]));
+            }
+            WaveOp::Derivative { value, is_down, is_fine } => {
+                let value = self.register(value).component(index);
+                wave.chunk_by(|a, b| a / 4 == b / 4)
+                    .for_each(|quad| self.derivative(out, value, (is_down, is_fine), quad));
             }
             WaveOp::ReadAt { value, lane: wanted } => {
                 let (value, wanted) =
@@ -72,6 +77,29 @@ impl Machine<'_> {
                     self.broadcast(out, &[lane], Word { poison, ..word });
                 }
             }
+        }
+    }
+
+    /// `quad` holds the active lanes of one.
+    fn derivative(
+        &mut self,
+        out: Register,
+        value: Register,
+        (is_down, is_fine): (bool, bool),
+        quad: &[usize],
+    ) {
+        let first = quad[0] / 4 * 4;
+        if let Some(absent) = (first..first + 4).find(|lane| !quad.contains(lane)) {
+            let poison = self.checker.poison(Origin::PartialQuad, absent as u32);
+            return self.broadcast(out, quad, Word { bits: 0, poison });
+        }
+        let (step, subtract) =
+            (if is_down { 2 } else { 1 }, scalar::binary(BinaryOp::Subtract, out.ty.scalar));
+        for &lane in quad {
+            let from = if is_fine { lane & !step } else { first };
+            let [from, to] = [from, from + step].map(|lane| self.registers.word(value, lane));
+            let difference = self.combine(subtract, to, from);
+            self.broadcast(out, &[lane], difference);
         }
     }
 

@@ -20,13 +20,23 @@ pub struct Image {
     codec: Codec,
     /// The byte from which the mips count their texels.
     start: usize,
+    /// For a multisampled texture, its samples, whose texels lie `step` apart in a row.
     mips: Vec<MipLayout>,
+    step: u32,
 }
 
 impl Image {
     /// Nothing for a null binding.
     pub fn new(binding: &HostBinding, dimension: Dimension) -> Option<Self> {
+        let mut step = 1;
         let (memory, format, start, mips) = match binding {
+            HostBinding::Texture(view) if dimension.is_multisampled() => {
+                step = view.layout.desc.kind.samples();
+                let all = view.mip_layouts().next()?;
+                let size = [all.size[0] / step, all.size[1], all.size[2]];
+                let sample = |sample| MipLayout { offset: all.offset + sample, size, ..all };
+                (view.memory, view.format, 0, (0..step.into()).map(sample).collect())
+            }
             HostBinding::Texture(view) => {
                 (view.memory, view.format, 0, view.mip_layouts().collect())
             }
@@ -37,10 +47,10 @@ impl Image {
                     MipLayout { offset: 0, size: [width, 1, 1], row_pitch: 0, slice_pitch: 0 };
                 (view.memory, format, view.offset, vec![row])
             }
-            HostBinding::Null | HostBinding::Sampler(_) => return None,
+            HostBinding::Null | HostBinding::Sampler(_) | HostBinding::Table(_) => return None,
         };
         let (format, codec) = (TexelLayout::of(format), Codec::of(format));
-        Some(Self { memory, dimension, format, codec, start, mips })
+        Some(Self { memory, dimension, format, codec, start, mips, step })
     }
 
     pub fn mip_count(&self) -> u32 {
@@ -62,16 +72,29 @@ impl Image {
         let mip = self.mips.get(mip as usize)?;
         let size = self.format.bytes as usize;
         position.iter().zip(mip.size).all(|(&at, length)| at < length).then(|| {
-            let start = self.start + mip.texel(position) as usize * size;
+            let start = self.start
+                + mip.texel([position[0] * self.step, position[1], position[2]]) as usize * size;
             start..start + size
         })
+    }
+
+    /// A shader's coordinate for a byte of the view, within whichever mip that is in.
+    pub fn coordinate_of(&self, byte: usize) -> [u32; 3] {
+        let texel = ((byte - self.start) / self.format.bytes as usize) as u64;
+        let mip = self.mips.iter().rfind(|mip| mip.offset <= texel).unwrap_or(&self.mips[0]);
+        let part = |rest: u32, pitch: u32| {
+            (rest.checked_div(pitch).unwrap_or(0), rest.checked_rem(pitch).unwrap_or(rest))
+        };
+        let (z, rest) = part((texel - mip.offset) as u32, mip.slice_pitch);
+        let (y, x) = part(rest, mip.row_pitch);
+        self.position([x / self.step, y, z])
     }
 
     /// The first byte of a mip, and the bytes from one texel to the next on each axis.
     pub fn grid(&self, mip: u32) -> Option<(usize, [u32; 3])> {
         let MipLayout { offset, row_pitch, slice_pitch, .. } = *self.mips.get(mip as usize)?;
         let start = self.start + offset as usize * self.format.bytes as usize;
-        Some((start, [1, row_pitch, slice_pitch].map(|texels| texels * self.format.bytes)))
+        Some((start, [self.step, row_pitch, slice_pitch].map(|texels| texels * self.format.bytes)))
     }
 
     /// From the view's first byte in the memory to its last.

@@ -1,5 +1,7 @@
 //! Sampling, with exact weights where hardware has eight bits.
 
+use std::cell::RefCell;
+
 use groupshared_backend::{AddressMode, Comparison, Filter, SamplerDesc};
 use groupshared_ir::{Dimension, Encoding};
 
@@ -9,16 +11,19 @@ use crate::memory::Words;
 type Colour = [f64; 4];
 
 /// The operands of a sample. Components that a texture has no use for are zero.
-pub struct Lookup {
+pub struct Lookup<'a> {
     pub coordinate: [f64; 4],
     pub mode: Mode,
     pub offset: [i64; 3],
     pub reference: Option<f64>,
+    /// Gets the first byte of each texel that is read.
+    pub reads: Option<&'a RefCell<Vec<usize>>>,
 }
 
 pub enum Mode {
     Level(f64),
-    Gradient([[f64; 3]; 2]),
+    Gradient { changes: [[f64; 3]; 2], bias: f64, least: f64 },
+    Detail([[f64; 3]; 2]),
     Gather(usize),
 }
 
@@ -43,14 +48,22 @@ impl Image {
             false => (None, direction, self.dimension.axes().into()),
         };
         let taps = Taps { image: self, memory, sampler, lookup, first_face, face, place, axes };
+        let of_place = |change| match is_cube {
+            true => {
+                let [u, v] = cube::project_change(direction, change);
+                [u, v, 0.0]
+            }
+            false => change,
+        };
         match lookup.mode {
             Mode::Level(level) => taps.at_level(level),
-            Mode::Gradient(changes) => {
-                let on_face = |change| {
-                    let [u, v] = cube::project_change(direction, change);
-                    [u, v, 0.0]
-                };
-                taps.over_footprint(if is_cube { changes.map(on_face) } else { changes })
+            Mode::Gradient { changes, bias, least } => {
+                taps.over_footprint(changes.map(of_place), bias, least)
+            }
+            Mode::Detail(changes) => {
+                let level = taps.footprint(changes.map(of_place)).0 + f64::from(sampler.lod_bias);
+                let clamped = level.min(sampler.max_lod.into()).max(sampler.min_lod.into());
+                [clamped.clamp(0.0, f64::from(self.mip_count() - 1)), level, 0.0, 0.0]
             }
             Mode::Gather(channel) => {
                 let [left, top, _] = taps.scaled(0, 0.5).map(floor);
@@ -65,7 +78,7 @@ struct Taps<'a> {
     image: &'a Image,
     memory: Words<'a>,
     sampler: &'a SamplerDesc,
-    lookup: &'a Lookup,
+    lookup: &'a Lookup<'a>,
     /// The slice or, for a cube, the first of its six.
     first_face: u32,
     face: Option<u32>,
@@ -75,16 +88,23 @@ struct Taps<'a> {
 }
 
 impl Taps<'_> {
-    /// Filters at the level that two derivatives of the place imply. Direct3D leaves anisotropic
-    /// filtering open; here it is the mean of samples along the longer derivative.
-    fn over_footprint(&self, changes: [[f64; 3]; 2]) -> Colour {
+    /// The level that two derivatives of the place imply, how many samples to take, and the longer one.
+    fn footprint(&self, changes: [[f64; 3]; 2]) -> (f64, f64, [f64; 3]) {
         let size = self.image.size(0);
         let [x, y] = changes.map(|change| {
             (0..self.axes).map(|i| (change[i] * f64::from(size[i])).powi(2)).sum::<f64>().sqrt()
         });
         let (long, short, along) = if x >= y { (x, y, changes[0]) } else { (y, x, changes[1]) };
         let ratio = (long / short.max(1.0)).min(self.sampler.max_anisotropy.into()).max(1.0);
-        let (level, count) = ((long / ratio).log2(), ratio.ceil());
+        ((long / ratio).log2(), ratio.ceil(), along)
+    }
+
+    /// Direct3D leaves anisotropic filtering open; here it is the mean of samples along the longer
+    /// derivative.
+    fn over_footprint(&self, changes: [[f64; 3]; 2], bias: f64, least: f64) -> Colour {
+        let (level, count, along) = self.footprint(changes);
+        let (level, least) = (level + bias, least - f64::from(self.sampler.lod_bias));
+        let level = if level < least { least } else { level };
         if count == 1.0 {
             return self.at_level(level);
         }
@@ -209,6 +229,7 @@ impl Taps<'_> {
 
     #[inline(always)]
     fn texel_at(&self, start: usize) -> Colour {
+        self.lookup.reads.inspect(|reads| reads.borrow_mut().push(start));
         let texel = self.memory.texel(start, self.image.format.bytes as usize);
         let colour = self.image.codec.decode(texel);
         if self.lookup.reference.is_some() { self.compared(colour) } else { colour }

@@ -1,6 +1,6 @@
 //! `groupshared reflect`
 
-use groupshared::reflect::{Access, Layout, Member, Resource, ResourceKind, Shape};
+use groupshared::reflect::{Access, Layout, Member, Resource, ResourceKind, Shape, Table};
 use groupshared::{Coverage, Program, Shader};
 use serde_json::{Value, json};
 
@@ -122,7 +122,11 @@ fn program_table(program: &Program) -> String {
         let notes = if resource.used { notes } else { format!("(unused) {notes}") };
         rows.push([
             resource.register.to_string(),
-            resource.name.clone(),
+            format!(
+                "{}{}",
+                resource.name,
+                resource.table.as_ref().map(Table::to_string).unwrap_or_default()
+            ),
             resource.type_name(),
             notes,
         ]);
@@ -168,6 +172,12 @@ fn resource_json(resource: &Resource) -> Value {
         "used": resource.used,
         "writable": resource.is_writable(),
     });
+    if let Some(table) = &resource.table {
+        value["table"] = table.to_string().into();
+    }
+    if resource.table == Some(Table::Heap) {
+        (value["register"], value["space"]) = (Value::Null, Value::Null);
+    }
     match &resource.kind {
         ResourceKind::Constants { layout, defaults, .. } => {
             value["size"] = defaults.len().into();

@@ -19,10 +19,12 @@ type Parts = SmallVec<[(u32, Value); 8]>;
 
 impl Walker<'_> {
     fn memory(&self, view: View) -> Memory {
-        Memory::Buffer {
-            resource: view.binding,
-            writable: self.module.resources[view.declared].is_writable(),
-        }
+        let declared = &self.module.resources[view.declared];
+        // The runtime copies constants that could change.
+        let is_ours = matches!(declared.kind, ResourceKind::Constants { .. })
+            || self.options.is_directory(view.declared);
+        let writable = declared.is_writable() || self.options.has_aliases && !is_ours;
+        Memory::Buffer { resource: view.binding, writable }
     }
 
     /// Where a value lies. Its address is rounded down to a multiple of `alignment`.
@@ -104,7 +106,9 @@ impl Walker<'_> {
                 parts.iter().map(word).collect()
             }
             _ => {
-                parts.iter_mut().filter(|_| is_declared).for_each(|part| part.1 = all);
+                // The prelude reads a directory only at the offsets that it holds, and at zero.
+                let is_inside = is_declared || self.options.is_directory(address.resource.declared);
+                parts.iter_mut().filter(|_| is_inside).for_each(|part| part.1 = all);
                 let wanted: Vec<_> =
                     parts.iter().map(|&(offset, guard)| (offset, guard, kind)).collect();
                 self.b.load(location, all, &wanted)

@@ -31,6 +31,7 @@ impl Walker<'_> {
                 let source = &self.frame.values[value.index()];
                 components.map(|i| source[usize::from(pattern[i])].clone()).collect()
             }
+            Expression::Unary(ir::UnaryOp::NonUniform, a) => self.numbers(a),
             Expression::Unary(op, a) => {
                 let (from, a) = (self.type_of(a).scalar, self.numbers(a));
                 a.iter().map(|a| self.arithmetic(precise).unary(op, from, a)).collect()
@@ -70,7 +71,9 @@ impl Walker<'_> {
                 a.iter().map(|a| self.arithmetic(precise).normalise(scalar, a)).collect()
             }
             Expression::Load(ref place) => self.load(place),
-            Expression::Binding(_) | Expression::Element { .. } => Numbers::new(),
+            Expression::Binding(_) | Expression::Element { .. } | Expression::Descriptor { .. } => {
+                Numbers::new()
+            }
             Expression::BufferLoad(address) => {
                 self.with_resource(address.resource, Some(ty), |w, view| {
                     w.buffer_load(&address.on(view), ty)

@@ -3,8 +3,12 @@
 //! Memory is addressed from one base for the whole slice. So where lanes may pick different elements
 //! of an array, they take turns: a loop serves those that agree with one active lane, until none is
 //! left. The code is the same size for an array of any length, and goes round once if all agree.
+//! For a descriptor, the prelude has put that loop round the whole of a sample.
+
+use std::mem::offset_of;
 
 use groupshared_ir::{self as ir, Expression, Handle, Resource, ResourceArray, Type};
+use groupshared_prelude::Directory;
 
 use super::arithmetic::{kind_of, word_count};
 use super::{Numbers, Walker};
@@ -43,6 +47,15 @@ impl Walker<'_> {
         let (array, index) = match self.frame.function.values[operand].expression {
             Expression::Binding(resource) => return access(self, View::fixed(resource)),
             Expression::Element { array, index } => (array, self.word(index)),
+            Expression::Descriptor { index, .. } => {
+                let declared = self.module.choices(self.frame.function, operand)[0];
+                let member = self.options.member(declared).expect("the prelude expands tables");
+                let (directory, record) = (member.directory.index() as u32, self.word(index));
+                return access(
+                    self,
+                    View { declared, binding: Binding::Listed { directory, record } },
+                );
+            }
             _ => unreachable!("the module is valid"),
         };
         let elements = &self.module.resource_arrays[array].elements;
@@ -109,17 +122,32 @@ impl Walker<'_> {
 
     /// That of the view, in the units of [`abi::Argument::length`].
     pub(super) fn length(&mut self, view: View) -> Value {
-        match view.binding {
-            Binding::Fixed(resource) => {
-                let length = self.b.intern(Op::Length(resource), &[], Kind::Int);
-                // This changes nothing but what is known of it.
-                let least = if self.is_texture(view) { abi::TEXTURE_LENGTH } else { 0 };
-                self.b.int_with(IntOp::MaxU, length, least)
-            }
+        let length = match view.binding {
+            Binding::Fixed(resource) => self.b.intern(Op::Length(resource), &[], Kind::Int),
             Binding::Picked(position) => {
-                self.load_word(Memory::Lengths, position, size_of::<abi::Argument>() as u32)
+                return self.load_word(
+                    Memory::Lengths,
+                    position,
+                    size_of::<abi::Argument>() as u32,
+                );
             }
-        }
+            Binding::Listed { directory, record } => {
+                let memory =
+                    Memory::Buffer { resource: Binding::Fixed(directory), writable: false };
+                let field = Directory::OWN + offset_of!(abi::Argument, length) as u32;
+                let place = self.b.int_with(IntOp::Add, record, field);
+                let bytes = self.load_word(memory, place, 1);
+                let bytes = self.b.int_with(IntOp::And, bytes, i32::MAX as u32);
+                let texel_size = self.options.texel_sizes[view.declared.index()];
+                self.b.divide_by(
+                    bytes,
+                    abi::unit_of(&self.module.resources[view.declared], texel_size),
+                )
+            }
+        };
+        // This changes nothing but what is known of it, or else counts some of the zeros.
+        let least = if self.is_texture(view) { abi::TEXTURE_LENGTH } else { 0 };
+        self.b.int_with(IntOp::MaxU, length, least)
     }
 
     /// One that is sure to be in range.

@@ -46,6 +46,7 @@ impl Summary {
             threads_cooperate: has_shared
                 || has_coherent_resources
                 || usage.tells_lanes_apart
+                || usage.derivatives
                 || usage.exchanges,
             has_coherent_resources,
             is_declared: usage.variables.iter().map(|used| used.declared).collect(),
@@ -89,6 +90,7 @@ impl Summary {
                         Expression::Load(loaded) => place = Some(loaded),
                         Expression::Constant(_)
                         | Expression::Binding(_)
+                        | Expression::Descriptor { .. }
                         | Expression::Swizzle { .. }
                         | Expression::Compose(_)
                         | Expression::Bitcast(_) => {}

@@ -38,6 +38,9 @@ impl Walker<'_> {
         hint: LoopHint,
         effects: &Effects,
     ) -> u32 {
+        if self.takes_one_turn(body) {
+            return 1;
+        }
         if self.work > self.unrolling_limit.unwrap_or(KERNEL_BUDGET) {
             return 0;
         }
@@ -65,6 +68,21 @@ impl Walker<'_> {
             }
         }
         0
+    }
+
+    /// Whether it is a loop in which lanes take turns by values that they are known to agree on.
+    fn takes_one_turn(&self, body: &Block) -> bool {
+        let mut read = body
+            .iter()
+            .map_while(|statement| match statement.kind {
+                StatementKind::Let(value) => match self.frame.function.values[value].expression {
+                    Expression::Wave(ir::WaveOp::ReadAny(index)) => Some(self.word(index)),
+                    _ => None,
+                },
+                _ => None,
+            })
+            .peekable();
+        read.peek().is_some() && read.all(|index| self.b.is_uniform(index))
     }
 
     /// Comes before unrolling a loop.

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use super::arithmetic::{Arithmetic, Number};
 use super::{Numbers, Walker};
-use crate::lane::{Builder, IntOp, Kind, Op, Value, Values};
+use crate::lane::{Builder, IntCondition, IntOp, Kind, Op, Value, Values};
 
 impl Walker<'_> {
     pub(super) fn wave(&mut self, op: WaveOp, ty: Type) -> Numbers {
@@ -29,7 +29,34 @@ impl Walker<'_> {
                 self.read_lane(&self.numbers(value), first)
             }
             WaveOp::ReadAt { value, lane } => self.read_lane(&self.numbers(value), self.word(lane)),
+            WaveOp::ReadAny(value) => {
+                smallvec![smallvec![self.b.read_active_lane(self.word(value))]]
+            }
+            WaveOp::Derivative { value, is_down, is_fine } => {
+                let (along, across) = if is_down { (2, 1) } else { (1, 2) };
+                let numbers = self.numbers(value);
+                let derive = |own: &Number| {
+                    let (first, second) = self.pair_in_quad(own, along);
+                    let fine = self.arithmetic(true).binary(
+                        BinaryOp::Subtract,
+                        ty.scalar,
+                        &second,
+                        &first,
+                    );
+                    if is_fine { fine } else { self.pair_in_quad(&fine, across).0 }
+                };
+                numbers.iter().map(derive).collect()
+            }
         }
+    }
+
+    /// A number as it is in the two lanes that differ in one bit, the lower lane first.
+    fn pair_in_quad(&mut self, own: &Number, bit: u32) -> (Number, Number) {
+        let (other, lane) = (self.b.move_words(Op::LaneXor(bit), own), self.b.lane_in(4));
+        let place = self.b.int_with(IntOp::And, lane, bit);
+        let is_first = self.b.compare_with(IntCondition::Equal, place, 0);
+        let mut arithmetic = self.arithmetic(true);
+        (arithmetic.select(is_first, own, &other), arithmetic.select(is_first, &other, own))
     }
 
     /// The lane of the slice at which this lane's wave starts.

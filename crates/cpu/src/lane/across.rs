@@ -11,6 +11,9 @@ impl Builder {
 
     /// What a word is in one of the active lanes, given to every lane of the slice.
     pub fn read_active_lane(&mut self, word: Value) -> Value {
+        if self.is_uniform(word) {
+            return word;
+        }
         let active = self.intern(Op::Active, &[], Kind::Bool);
         let last = (0..4).fold(self.constant(0), |earlier, part| {
             let bits = self.intern(Op::Ballot { word: part }, &[active], Kind::Int);
@@ -22,7 +25,7 @@ impl Builder {
         self.intern(Op::ReadLane, &[word, last], Kind::Int)
     }
 
-    fn move_words(&mut self, op: Op, words: &[Value]) -> Values {
+    pub fn move_words(&mut self, op: Op, words: &[Value]) -> Values {
         let moved = words.iter().map(|&word| match self.kernel.constant(word) {
             Some(_) => word,
             None => self.intern(op, &[word], self.kernel[word].kind),

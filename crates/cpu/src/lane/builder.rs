@@ -28,6 +28,8 @@ pub(crate) struct Builder {
     numbered: FxHashMap<Key, Value>,
     /// Whether each value can be used at this point.
     is_visible: Vec<bool>,
+    /// Whether each is the same in all lanes, as far as shows without knowing where lanes part.
+    is_uniform: Vec<bool>,
     /// The visible values that will stop being so, oldest first.
     defined: Vec<Value>,
     vars: Vec<VarState>,
@@ -68,6 +70,7 @@ impl Builder {
             is_reachable: true,
             numbered: FxHashMap::default(),
             is_visible: Vec::new(),
+            is_uniform: Vec::new(),
             defined: Vec::new(),
             vars: Vec::new(),
             trail: Vec::new(),
@@ -83,8 +86,14 @@ impl Builder {
         self.is_reachable
     }
 
+    pub fn is_uniform(&self, value: Value) -> bool {
+        self.is_uniform[value.index()]
+    }
+
     fn define(&mut self, op: Op, operands: Values, kind: Kind, bounds: Interval) -> Value {
         let value = Value(self.kernel.values.len() as u32);
+        let follows = op.is_pure() && op != Op::ThreadIndex;
+        self.is_uniform.push(follows && operands.iter().all(|&it| self.is_uniform(it)));
         self.kernel.values.push(Definition { op, operands, kind, bounds });
         self.is_visible.push(true);
         if !op.is_ambient() {
@@ -176,6 +185,8 @@ impl Builder {
                     at
                 });
             results.push(items[place].value);
+            self.is_uniform[items[place].value.index()] = location.memory != Memory::Local
+                && [location.index, mask, guard].iter().all(|&it| self.is_uniform(it));
         }
         let node = Node::Access(Box::new(Access { location, mask, action: Action::Load(items) }));
         match position {

@@ -13,6 +13,12 @@ pub(crate) enum Binding {
     Fixed(u32),
     /// By a value that is the same in every lane of the slice, and is a position in all of them.
     Picked(Value),
+    /// A descriptor, by the position of its directory and the offset of its record. That too is the
+    /// same in every lane.
+    Listed {
+        directory: u32,
+        record: Value,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +54,10 @@ impl Memory {
     /// The value that picks the resource, if one does.
     pub fn picker(&mut self) -> Option<&mut Value> {
         match self {
-            Self::Buffer { resource: Binding::Picked(value), .. }
-            | Self::Counter(Binding::Picked(value)) => Some(value),
+            Self::Buffer { resource, .. } | Self::Counter(resource) => match resource {
+                Binding::Picked(value) | Binding::Listed { record: value, .. } => Some(value),
+                Binding::Fixed(_) => None,
+            },
             _ => None,
         }
     }

@@ -5,7 +5,7 @@
 
 use super::divergence::{Facts, analyse};
 use crate::build::Built;
-use crate::lane::{Kernel, Kind, Node, walk};
+use crate::lane::{Kernel, Kind, Node, Op, walk};
 use crate::options::Options;
 
 const MOST_REGISTERS: u32 = 4;
@@ -35,8 +35,11 @@ fn best_width(built: &Built, facts: &Facts, options: &Options<'_>) -> u32 {
     }
     let (lanes, threads) = (options.target.lanes, built.geometry.threads());
     let kernel = &built.kernel;
-    let (mut size, mut pressure) = (0, None);
+    let (mut size, mut pressure, mut takes_turns) = (0, None, false);
     walk(&kernel.body, &mut |node| match node {
+        Node::Let(value) if kernel[*value].op == Op::ReadLane => {
+            takes_turns |= !facts.is_uniform(kernel[*value].operands[0]);
+        }
         Node::Let(value) if !facts.is_uniform(*value) => size += 1,
         Node::Access(_) => size += 8,
         Node::Loop { label, body, .. } if !kernel[*label].is_collective && is_innermost(body) => {
@@ -45,6 +48,8 @@ fn best_width(built: &Built, facts: &Facts, options: &Options<'_>) -> u32 {
         _ => {}
     });
     let mut registers = match pressure {
+        // Each turn costs the whole slice, and a wider one needs more of them.
+        _ if takes_turns => 1,
         Some(live) if 2 * live <= options.target.registers => MOST_REGISTERS,
         _ => 2,
     };

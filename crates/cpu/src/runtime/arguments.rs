@@ -8,19 +8,24 @@ use groupshared_ir::{Resource, ResourceKind};
 
 use super::kernel::{Specialisation, is_texture, texel_size};
 use super::memory::Memory;
-use crate::abi::{Argument, Header, TEXTURE_LENGTH, ZERO_BYTES};
+use super::table::Table;
+use crate::abi::{Argument, Header, TEXTURE_LENGTH, ZERO_BYTES, unit_of};
 
 /// Sixteen bytes, aligned for any scalar.
 type Row = u128;
 
 static ZEROS: [Row; ZERO_BYTES.div_ceil(size_of::<Row>())] = [0; _];
 
+pub(super) fn zeros() -> *mut u8 {
+    ZEROS.as_ptr().cast::<u8>().cast_mut()
+}
+
 /// Storage for the arguments of one dispatch at a time.
 #[derive(Default)]
 pub(super) struct Arguments {
     /// The header and the entries.
     block: Vec<usize>,
-    /// The prelude's parameters, constant buffers that needed padding, and the counters of
+    /// The prelude's parameters, constant buffers that needed padding or could change, and the counters of
     /// bindings that have none.
     rows: Vec<Row>,
 }
@@ -48,10 +53,11 @@ impl<'a> Filled<'a> {
 unsafe impl Sync for Filled<'_> {}
 
 /// The rows of our own that a binding needs.
-fn own_rows(resource: &Resource, binding: &HostBinding) -> usize {
+fn own_rows(resource: &Resource, binding: &HostBinding, has_aliases: bool) -> usize {
     match (&resource.kind, binding) {
+        _ if resource.table.is_some() => 0,
         (ResourceKind::Constants { layout, .. }, HostBinding::Buffer(view))
-            if view.size >= read_size(layout.size) =>
+            if view.size >= read_size(layout.size) && !has_aliases =>
         {
             0
         }
@@ -77,64 +83,58 @@ fn bytes_of(rows: &mut [Row]) -> &mut [u8] {
 impl Arguments {
     /// # Safety
     /// The bindings must have passed [`check_bindings`](super::bindings::check_bindings) for the
-    /// code's module.
+    /// code's module, and the code's key must be that of the bindings and the tables.
     pub unsafe fn fill<'a>(
         &'a mut self,
         code: &'a Specialisation,
         bindings: &[HostBinding],
         memories: &'a mut [Memory],
+        tables: &[&'a Table],
         cancel: &'a AtomicU32,
     ) -> Filled<'a> {
         let module = &*code.module;
         let bound = || module.resources.as_slice().iter().zip(bindings);
         let parameter_rows = code.parameter_bytes / size_of::<Row>();
-        let rows: usize = bound().map(|(resource, binding)| own_rows(resource, binding)).sum();
+        let rows: usize = bound()
+            .map(|(resource, binding)| own_rows(resource, binding, code.key.has_aliases))
+            .sum();
         self.rows.clear();
         self.rows.resize(parameter_rows + rows, 0);
         let (parameters, mut rows) = self.rows.split_at_mut(parameter_rows);
         let parameters = bytes_of(parameters);
         if !parameters.is_empty() {
-            code.key.write_parameters(module, |index| bindings[index], parameters);
+            let list = |index: usize| match bindings[index] {
+                HostBinding::Table(window) => tables[window.table].list_from(window.first),
+                _ => [0; 2],
+            };
+            code.key.prelude.write_parameters(module, |index| bindings[index], list, parameters);
         }
 
         let entries = bound().enumerate().map(|(index, (resource, binding))| {
-            let own = rows.split_off_mut(..own_rows(resource, binding));
-            let unit = unit_of(resource, texel_size(&code.key, index));
+            let own = rows.split_off_mut(..own_rows(resource, binding, code.key.has_aliases));
+            let treatment = code.key.prelude.resources[index];
+            let unit = unit_of(resource, texel_size(treatment)) as usize;
             let own = bytes_of(own.unwrap_or_default());
             let argument = argument(resource, unit, binding, own, memories);
-            let is_short = argument.length < TEXTURE_LENGTH && is_texture(module, &code.key, index);
+            let is_short = argument.length < TEXTURE_LENGTH && is_texture(resource, treatment);
             assert!(!is_short, "a texture is bound where the shader has one");
             argument
         });
         let (data, length) = (parameters.as_mut_ptr(), parameters.len() as u32);
         let entries = entries.chain([Argument { data, counter: std::ptr::null_mut(), length }]);
-        let bytes = size_of::<Header>() + (bindings.len() + 1) * size_of::<Argument>();
+        let entries = entries.chain(tables.iter().map(|table| table.argument()));
+        let count = bindings.len() + 1 + tables.len();
+        let bytes = size_of::<Header>() + count * size_of::<Argument>();
         self.block.resize(bytes / size_of::<usize>(), 0);
         let header = self.block.as_mut_ptr().cast::<Header>();
-        // SAFETY: the block has room for the header and one more entry than there are bindings,
-        // and both are aligned like pointers.
+        // SAFETY: the block has room for the header and every entry, and both are aligned like pointers.
         unsafe {
-            header.write(Header {
-                zeros: ZEROS.as_ptr().cast(),
-                tables: code.tables.as_ptr(),
-                cancel,
-            });
+            header.write(Header { zeros: zeros(), tables: code.tables.as_ptr(), cancel });
             let first = header.add(1).cast::<Argument>();
             entries.enumerate().for_each(|(index, argument)| first.add(index).write(argument));
         }
         Filled { code, header: header.cast(), memories: PhantomData }
     }
-}
-
-/// The bytes in each of what the code takes a resource's length to count, whatever is bound.
-fn unit_of(resource: &Resource, texel_size: u32) -> usize {
-    let unit = match &resource.kind {
-        ResourceKind::Structured { element, .. } => element.size,
-        ResourceKind::Texels { .. } => texel_size,
-        _ => 1,
-    };
-    assert!(unit as usize <= ZERO_BYTES - 64, "the zeros can stand in for an element");
-    unit.max(1) as usize
 }
 
 fn argument(
@@ -144,7 +144,7 @@ fn argument(
     own: &mut [u8],
     memories: &[Memory],
 ) -> Argument {
-    let (mut data, mut counter) = (ZEROS.as_ptr().cast::<u8>().cast_mut(), own.as_mut_ptr());
+    let (mut data, mut counter) = (zeros(), own.as_mut_ptr());
     let mut view_of = |memory: usize, offset, size| {
         if size >= unit {
             data = memories[memory].pointer(offset, size);
@@ -154,8 +154,8 @@ fn argument(
     let size = match (&resource.kind, binding) {
         (ResourceKind::Constants { .. }, _) if !own.is_empty() => {
             if let HostBinding::Buffer(view) = binding {
-                own[..view.size]
-                    .copy_from_slice(&memories[view.memory][view.offset..][..view.size]);
+                let size = view.size.min(own.len());
+                own[..size].copy_from_slice(&memories[view.memory][view.offset..][..size]);
             }
             data = own.as_mut_ptr();
             own.len()
@@ -167,7 +167,7 @@ fn argument(
             view_of(view.memory, view.offset, view.size)
         }
         (_, HostBinding::Texture(view)) => view_of(view.memory, 0, memories[view.memory].size()),
-        (_, HostBinding::Null | HostBinding::Sampler(_)) => 0,
+        (_, HostBinding::Null | HostBinding::Sampler(_) | HostBinding::Table(_)) => 0,
     };
     // Code takes offsets for signed words.
     let length = size.min(i32::MAX as usize) / unit;

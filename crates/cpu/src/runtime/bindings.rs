@@ -29,7 +29,7 @@ fn changes(target: &HostBinding, source: &HostBinding) -> bool {
     let memory = |binding: &HostBinding| match binding {
         Buffer(view) => Some(view.memory),
         Texture(view) => Some(view.memory),
-        HostBinding::Null | HostBinding::Sampler(_) => None,
+        HostBinding::Null | HostBinding::Sampler(_) | HostBinding::Table(_) => None,
     };
     let Some(read) = memory(source) else { return false };
     match (target, source) {

@@ -4,10 +4,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 use groupshared_backend::{Result, run_compiler};
-use groupshared_ir::{Dimension, Module, ResourceKind, ValidModule};
-use groupshared_prelude::{Key, Treatment};
+use groupshared_ir::{Dimension, Resource, ResourceKind, ValidModule};
+use groupshared_prelude::{Expansion, Treatment};
 
 use super::executable::Executable;
+use super::key::Key;
 use super::lock;
 use crate::code::{Details, MachineCode, Settings};
 use crate::isa::Isa;
@@ -51,30 +52,20 @@ impl Specialisation {
     }
 }
 
-/// The bytes in each texel of a resource, as code for this key has them. Zero if it has none.
-pub(super) fn texel_size(key: &Key, resource: usize) -> u32 {
-    match key.resources.get(resource) {
-        Some(Treatment::Linear { format, .. }) => format.texel_size(),
-        _ => 0,
-    }
+/// The bytes in each texel of a resource that is treated so. Zero if it has none.
+pub(super) fn texel_size(treatment: Treatment) -> u32 {
+    if let Treatment::Linear { format, .. } = treatment { format.texel_size() } else { 0 }
 }
 
-/// Whether code for this key takes a resource to hold [`TEXTURE_LENGTH`](crate::abi::TEXTURE_LENGTH).
-pub(super) fn is_texture(module: &Module, key: &Key, resource: usize) -> bool {
-    let kind = module.resources.as_slice().get(resource).map(|it| &it.kind);
-    texel_size(key, resource) > 0
-        && matches!(kind, Some(ResourceKind::Texels { dimension, .. }) if *dimension != Dimension::Buffer)
+/// Whether code takes a resource that is treated so to hold [`TEXTURE_LENGTH`](crate::abi::TEXTURE_LENGTH).
+pub(super) fn is_texture(declared: &Resource, treatment: Treatment) -> bool {
+    texel_size(treatment) > 0
+        && matches!(declared.kind, ResourceKind::Texels { dimension, .. } if dimension != Dimension::Buffer)
 }
 
 impl Kernel {
     pub(super) fn new(wave_size: u32, module: ValidModule, isa: Isa, verifies: bool) -> Self {
-        let treatments = module.resources.as_slice().iter().map(|resource| match resource.kind {
-            ResourceKind::Texels { .. } | ResourceKind::Sampler { .. } => None,
-            _ => Some(Treatment::Native),
-        });
-        let only_key = treatments.collect::<Option<_>>();
-        let only_key =
-            only_key.map(|resources| Key { transcendentals: true, padded: true, resources });
+        let only_key = Key::only(&module);
         Self { module, isa, wave_size, verifies, only_key, specialisations: Mutex::default() }
     }
 
@@ -102,7 +93,7 @@ impl Kernel {
             key: key.clone(),
             executable: Executable::new(&code.bytes, &self.module.name)?,
             tables: program.tables,
-            parameter_bytes: key.parameter_size(&self.module),
+            parameter_bytes: key.prelude.parameter_size(&self.module),
             frame_bytes: code.frame_bytes as usize,
             scratch_bytes: program.scratch_bytes as usize,
             groups_per_step: program.groups_per_step,
@@ -129,12 +120,29 @@ impl Kernel {
         key: &Key,
         mut details: Option<&mut Details>,
     ) -> Result<(Program, MachineCode)> {
-        let module = groupshared_prelude::expand(&self.module, key)?;
-        let texel_sizes: Vec<_> = (0..module.resources.len()).map(|i| texel_size(key, i)).collect();
-        let (target, wave_size) = (self.isa.target(), self.wave_size);
-        let textures: Vec<_> =
-            (0..module.resources.len()).map(|i| is_texture(&self.module, key, i)).collect();
-        let options = Options { target, wave_size, texel_sizes: &texel_sizes, textures: &textures };
+        let Expansion { module, members } =
+            groupshared_prelude::expand(&self.module, &key.prelude)?;
+        let (mut texel_sizes, mut textures) =
+            (vec![0; module.resources.len()], vec![false; module.resources.len()]);
+        let declared = self
+            .module
+            .resources
+            .handles()
+            .zip(&key.prelude.resources)
+            .map(|(it, &treatment)| (it, it, treatment));
+        for (resource, declared, treatment) in
+            declared.chain(members.iter().map(|it| (it.resource, it.table, it.treatment)))
+        {
+            texel_sizes[resource.index()] = texel_size(treatment);
+            textures[resource.index()] = is_texture(&self.module.resources[declared], treatment);
+        }
+        let options = Options {
+            texel_sizes: &texel_sizes,
+            textures: &textures,
+            members: &members,
+            has_aliases: key.has_aliases,
+            ..Options::plain(self.isa.target(), self.wave_size)
+        };
         let program = vectorise(&module, &options, &mut |pass, output| {
             if let (Some(details), Output::Split(kernel, ..)) = (&mut details, &output) {
                 details.lane_ir = kernel.to_string();

@@ -5,9 +5,11 @@ mod bindings;
 mod denormals;
 mod executable;
 mod kernel;
+mod key;
 mod memory;
 mod pool;
 mod schedule;
+mod table;
 mod watchdog;
 
 use std::num::NonZeroUsize;
@@ -16,10 +18,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use groupshared_backend::{
-    DeviceInfo, Dispatch, Executor, Features, KernelOptions, Limits, Result,
+    Descriptor, DeviceInfo, Dispatch, Executor, Features, KernelOptions, Limits, Result,
 };
 use groupshared_ir::ValidModule;
-use groupshared_prelude::Key;
+use smallvec::SmallVec;
 
 use self::arguments::Arguments;
 use self::bindings::check_bindings;
@@ -29,9 +31,11 @@ pub(crate) use self::denormals::FloatMode;
 pub(crate) use self::executable::Executable;
 pub use self::kernel::Kernel;
 use self::kernel::Specialisation;
+use self::key::Key;
 pub use self::memory::Memory;
 use self::memory::Scratch;
 use self::pool::Pool;
+use self::table::Table;
 use self::watchdog::Watchdog;
 use crate::isa::Isa;
 
@@ -65,6 +69,8 @@ struct Workspace {
     arguments: Arguments,
     /// That of the thread that dispatches.
     scratch: Scratch,
+    /// For what has no table bound.
+    empty_table: Table,
     pool: Pool<Scratch>,
     watchdog: Watchdog,
 }
@@ -84,6 +90,7 @@ impl Jit {
         let workspace = Mutex::new(Workspace {
             arguments: Arguments::default(),
             scratch: Scratch::default(),
+            empty_table: Table::default(),
             pool: Pool::new(threads - 1),
             watchdog: Watchdog::default(),
         });
@@ -110,6 +117,7 @@ impl Jit {
 impl Executor for Jit {
     type Memory = Memory;
     type Kernel = Kernel;
+    type Table = Table;
 
     fn info(&self) -> &DeviceInfo {
         &self.info
@@ -131,16 +139,30 @@ impl Executor for Jit {
         Ok(kernel)
     }
 
-    fn dispatch(&self, kernel: &Kernel, dispatch: Dispatch<'_, Memory>) -> Result<()> {
-        let Dispatch { groups, timeout, interrupt, bindings, memories } = dispatch;
-        check_bindings(&kernel.module, bindings)?;
+    fn write_table(
+        table: &mut Table,
+        index: u32,
+        change: [Option<&Descriptor>; 2],
+        memories: &[&Memory],
+    ) {
+        table.write(index, change, memories);
+    }
+
+    fn dispatch(&self, kernel: &Kernel, dispatch: Dispatch<'_, Self>) -> Result<()> {
+        check_bindings(&kernel.module, dispatch.bindings)?;
         let code = match kernel.only_key() {
             Some(key) => self.specialise(kernel, key)?,
-            None => self.specialise(kernel, &Key::emulating_all(&kernel.module, bindings))?,
+            None => self.specialise(kernel, &Key::of(&kernel.module, &dispatch))?,
         };
-        let Workspace { arguments, scratch, pool, watchdog } = &mut *lock(&self.workspace);
-        // SAFETY: the bindings have been checked against the module that the code is from.
-        let filled = unsafe { arguments.fill(&code, bindings, memories, interrupt.word()) };
+        let Dispatch { groups, timeout, interrupt, bindings, memories, tables, .. } = dispatch;
+        let Workspace { arguments, scratch, empty_table, pool, watchdog } =
+            &mut *lock(&self.workspace);
+        let tables = tables.iter().map(|table| &table.own).chain([&*empty_table]);
+        let tables: SmallVec<[_; 4]> = tables.collect();
+        // SAFETY: the bindings have been checked against the module that the code is from, and its
+        // key is theirs. What the tables hold is alive, and only commands touch it, one at a time.
+        let filled =
+            unsafe { arguments.fill(&code, bindings, memories, &tables, interrupt.word()) };
         let job = schedule::Job::new(filled, groups, interrupt.word(), self.guard_pages);
         watchdog.watch(timeout, interrupt, || job.run(pool, scratch))
     }

@@ -22,8 +22,7 @@ fn lane_by_lane(threads: &str, body: &str) -> Vec<usize> {
     );
     let module = groupshared_hlsl::compile_text(&source).unwrap();
     let count = |isa: Isa| {
-        let options =
-            Options { target: isa.target(), wave_size: 32, texel_sizes: &[], textures: &[] };
+        let options = Options::plain(isa.target(), 32);
         let function = vectorise(&module, &options, &mut verify).unwrap().function;
         let blocks = function.blocks.iter().filter(|block| !block.cold);
         let ops = blocks.flat_map(|block| &block.instructions).map(|instruction| instruction.op);

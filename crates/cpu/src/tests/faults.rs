@@ -26,7 +26,7 @@ const SOURCE: &str = "
 fn assert_blames(culprit: &str, cause: &str, plant: impl Fn(&mut Output<'_>)) {
     let module = groupshared_hlsl::compile_text(SOURCE).unwrap();
     let target = Target { has_fma: true, ..Isa::Avx2.target() };
-    let options = Options { target, wave_size: 32, texel_sizes: &[], textures: &[] };
+    let options = Options::plain(target, 32);
     let result = vectorise(&module, &options, &mut |pass, mut output| {
         if pass == culprit {
             plant(&mut output);

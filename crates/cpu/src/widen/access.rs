@@ -2,6 +2,8 @@
 
 use std::mem::offset_of;
 
+use groupshared_prelude::Directory;
+
 use super::run::Run;
 use super::{Condition, Widener};
 use crate::abi;
@@ -77,6 +79,13 @@ impl Widener<'_> {
                 let moved =
                     self.b.offset(self.arguments, position, size_of::<abi::Argument>() as u32);
                 self.field(moved, size_of::<abi::Header>() + offset, class)
+            }
+            Binding::Listed { directory, record } => {
+                let data = offset_of!(abi::Argument, data);
+                let (start, record) =
+                    (self.argument_field(directory, data, Class::Pointer), self.scalar(record, 0));
+                let record = self.b.offset(start, record, 1);
+                self.field(record, Directory::OWN as usize + offset, class)
             }
         }
     }

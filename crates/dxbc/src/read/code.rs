@@ -5,7 +5,7 @@ use super::{declaration, operand};
 use crate::fault::{Fault, Result};
 use crate::limits;
 use crate::opcode::Opcode;
-use crate::program::{Declaration, File, Instruction, Program};
+use crate::program::{Declaration, Instruction, Program};
 
 const COMPUTE: u32 = 5;
 
@@ -105,12 +105,8 @@ fn instruction(
         instruction.sources.push(operand::read(words, has_ranges)?);
     }
     if with_status == Some(Opcode::SampleD) {
-        let clamp = operand::read(words, has_ranges)?.file;
-        ensure!(
-            matches!(clamp, File::Immediate([level, ..]) if f32::from_bits(level) <= 0.0),
-            offset,
-            "a clamp on the level of detail is not supported; set the sampler's instead"
-        );
+        // The least level of detail.
+        instruction.sources.push(operand::read(words, has_ranges)?);
     }
     Ok(instruction)
 }

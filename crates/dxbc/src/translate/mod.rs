@@ -114,7 +114,7 @@ impl Translator<'_> {
             StoreUavTyped => self.texel_store(instruction),
             ResInfo => self.texture_size(instruction),
             SampleInfo => self.sample_count(instruction),
-            SamplePos => Err(fault!(self.offset, "multisampled textures are not supported")),
+            SamplePos => self.sample_position(instruction),
             SampleL | SampleD | SampleCLz | Gather4 | Gather4C | Gather4Po | Gather4PoC => {
                 self.sample(instruction)
             }

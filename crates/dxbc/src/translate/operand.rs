@@ -217,7 +217,21 @@ impl<'a> Translator<'a> {
             .get(&(class, id))
             .ok_or_else(|| fault!(self.offset, "{}{id} is not declared", class.letter()))?;
         let register = operand.indices.get(1).filter(|_| self.program.has_ranges());
+        let declared = &interface.resources[elements[0]];
         let element = match register {
+            Some(Index { constant, register }) if declared.table.is_some() => {
+                let mut index = self.code.uint(constant.wrapping_sub(range.first));
+                if let Some(relative) = register {
+                    let relative = self.scalar(relative, Kind::Unsigned)?;
+                    index = self.code.binary(BinaryOp::Add, relative, index);
+                }
+                if operand.is_nonuniform {
+                    index = self.code.unary(UnaryOp::NonUniform, index);
+                }
+                let descriptor =
+                    Expression::Descriptor { table: self.code.binding(elements[0]), index };
+                return Ok((self.code.emit(Type::RESOURCE, descriptor), declared));
+            }
             None => elements[0],
             Some(&Index { constant, register: None }) => {
                 let element = elements.get(constant.wrapping_sub(range.first) as usize);
@@ -229,7 +243,7 @@ impl<'a> Translator<'a> {
                 let relative = self.scalar(relative, Kind::Unsigned)?;
                 let first = constant.wrapping_sub(range.first);
                 let index = self.code.binary_bits(BinaryOp::Add, relative, first.into());
-                return Ok((self.element(class, id, index)?, &interface.resources[elements[0]]));
+                return Ok((self.element(class, id, index)?, declared));
             }
         };
         Ok((self.code.binding(element), &interface.resources[element]))

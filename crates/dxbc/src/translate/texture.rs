@@ -25,7 +25,7 @@ impl Texture<'_> {
     }
 
     fn is_multisampled(self) -> bool {
-        matches!(self.dimension, Dimension::D2Multisampled | Dimension::D2MultisampledArray)
+        self.dimension.is_multisampled()
     }
 
     fn has_mips(self) -> bool {
@@ -162,6 +162,16 @@ impl<'a> Translator<'a> {
         self.write_sizes(instruction, view, parts, 0)
     }
 
+    pub(super) fn sample_position(&mut self, instruction: &Instruction) -> Result {
+        let view = &instruction.sources[0];
+        let resource = self.texture(instruction, view, |it| it.is_multisampled())?.resource;
+        let sample = self.scalar(&instruction.sources[1], Kind::Unsigned)?;
+        let zeros = self.code.uniform_bits(Type::F32.with_components(2), 0);
+        let parts = [self.code.sample_position(resource, sample), zeros];
+        let position = self.code.compose(&parts);
+        self.write_channels(instruction, view, position)
+    }
+
     /// Only the sizes along the `axes` have reciprocals.
     fn write_sizes(
         &mut self,
@@ -206,6 +216,8 @@ impl<'a> Translator<'a> {
             SampleD => SampleMode::Gradient {
                 x: self.vector(&rest[0], Kind::Float, axes)?,
                 y: self.vector(&rest[1], Kind::Float, axes)?,
+                bias: None,
+                least: rest.get(2).map(|it| self.scalar(it, Kind::Float)).transpose()?,
             },
             _ => SampleMode::Gather { channel: sampler.swizzle()[0] },
         };

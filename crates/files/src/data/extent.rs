@@ -108,7 +108,7 @@ impl Extent {
         Ok(Self { dimension, size: size.map(|n| n as u32), mips: 1 })
     }
 
-    /// That of a texture. Cubes count as slices.
+    /// That of a texture. Cubes count as slices, and the samples of a texel as texels side by side.
     pub fn of(desc: &TextureDesc) -> Self {
         let flat = match desc.kind {
             TextureKind::D1 => Dimension::D1,
@@ -116,7 +116,24 @@ impl Extent {
             _ => Dimension::D2,
         };
         let dimension = if desc.size[2] > 1 { flat.arrayed() } else { flat };
-        Self { dimension, size: desc.size, mips: desc.mips }
+        let [width, height, depth] = desc.size;
+        Self { dimension, size: [width * desc.samples, height, depth], mips: desc.mips }
+    }
+
+    /// With so many samples side by side in the place of each texel.
+    pub fn widened(self, samples: u32) -> Result<Self> {
+        let mut axes = self.axes();
+        axes[0] *= u64::from(samples);
+        Ok(Self { mips: self.mips, ..Self::new(self.dimension, &axes)? })
+    }
+
+    /// The inverse of [`Self::widened`].
+    pub fn in_texels(mut self, samples: u32) -> Result<Self> {
+        if samples == 0 || !self.size[0].is_multiple_of(samples) {
+            return Err(Error::PartOfTexel { width: self.size[0], samples });
+        }
+        self.size[0] /= samples;
+        Ok(self)
     }
 
     /// A texture of this extent.

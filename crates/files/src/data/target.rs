@@ -33,14 +33,11 @@ impl Declared {
             ResourceKind::Texture { dimension, texel, .. } => match dimension {
                 Theirs::D1 => (Dimension::D1, *texel),
                 Theirs::D1Array => (Dimension::D1Array, *texel),
-                Theirs::D2 => (Dimension::D2, *texel),
-                Theirs::D2Array => (Dimension::D2Array, *texel),
+                Theirs::D2 | Theirs::D2Multisampled => (Dimension::D2, *texel),
                 Theirs::D3 => (Dimension::D3, *texel),
                 Theirs::Cube => (Dimension::Cube, *texel),
                 Theirs::CubeArray => (Dimension::CubeArray, *texel),
-                _ => {
-                    return Err(Error::Multisampled { variable: variable.name.clone() });
-                }
+                _ => (Dimension::D2Array, *texel),
             },
             _ => {
                 let type_name = variable.type_name();

@@ -18,9 +18,9 @@ impl Contents {
 
     /// The texels of a texture of that extent. The device is asked as the contents are used.
     pub fn of_texture(texture: Texture, element: Element, extent: Extent) -> Self {
-        let chunks = extent
-            .bands(element.size)
-            .map(move |(mip, origin, size)| Ok(texture.mip(mip)?.region(origin, size)?.read()?));
+        let chunks = extent.bands(element.size).map(move |(mip, origin, size)| {
+            Ok(texture.mip(mip)?.region(origin, in_texels(&texture, size))?.read()?)
+        });
         Self { element, extent, chunks: Box::new(chunks) }
     }
 
@@ -40,8 +40,12 @@ impl Contents {
         let (texel, mut bytes) = (self.element.size, Rechunker::new(self.chunks));
         for (mip, origin, size) in self.extent.bands(texel) {
             let band = bytes.take(size.iter().product::<u32>() as usize * texel)?;
-            texture.mip(mip)?.region(origin, size)?.write(&band)?;
+            texture.mip(mip)?.region(origin, in_texels(texture, size))?.write(&band)?;
         }
         Ok(())
     }
+}
+
+fn in_texels(texture: &Texture, [width, rows, slices]: [u32; 3]) -> [u32; 3] {
+    [width / texture.desc().samples, rows, slices]
 }

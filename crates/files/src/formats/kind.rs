@@ -99,7 +99,8 @@ impl FileKind {
         !matches!(self, Self::Jpeg | Self::Hdr)
     }
 
-    pub(crate) fn holds_buffers(self) -> bool {
+    /// Whether it can hold anything but a texture.
+    pub fn holds_buffers(self) -> bool {
         matches!(self, Self::Npy | Self::Npz | Self::Csv | Self::Tsv | Self::Bin)
     }
 

@@ -1,15 +1,17 @@
 //! Records a dispatch. Once its pipeline and bind group exist, this allocates nothing.
 
 use groupshared_backend::{
-    Binding, Buffer, BufferView, Error, Groups, HostBinding, HostTexture, Result, TextureView,
+    Binding, Buffer, BufferView, Groups, HostBinding, HostTexture, Result, TextureView,
 };
 use smallvec::SmallVec;
 
-use super::bind_groups::{Entry, Part, Span};
+use super::bind_groups::{Entry, Part, Span, lead};
+use super::stock::Stock;
 use super::{RING_ALIGNMENT, Recorder};
 use crate::buffer::GpuBuffer;
 use crate::context::Context;
 use crate::kernel::{GpuKernel, Pipeline};
+use crate::plan::Listing;
 use crate::sampler::HardwareSampler;
 use crate::shader::{Content, MAX_GROUPS, Route, declared_rows};
 use crate::texture::{GpuTexture, mip_mask};
@@ -19,22 +21,26 @@ struct Call<'a> {
     kernel: &'a GpuKernel,
     pipeline: &'a Pipeline,
     bindings: &'a [Binding<'a>],
+    stock: Option<&'a Stock>,
 }
 
 impl<'a> Call<'a> {
-    /// Each view of a texture, with whether it is in the twin and whether it is written.
-    fn textures(self) -> impl Iterator<Item = (&'a TextureView<'a>, bool, bool)> {
-        self.bindings.iter().enumerate().filter_map(move |(index, binding)| {
+    /// Each view of a texture: whether it is in the twin, its mips, and those that may be written.
+    fn textures(self) -> impl Iterator<Item = (&'a GpuTexture, bool, u32, u32)> {
+        let plain = self.bindings.iter().enumerate().filter_map(move |(index, binding)| {
             let Binding::Texture(view) = binding else { return None };
             let in_twin = matches!(self.pipeline.variant.routes[index], Route::Storage { .. });
-            let used = &self.kernel.usage.resources[index];
-            Some((view, in_twin, used.stored || used.atomic.is_some()))
-        })
+            let mips = mip_mask(view.first_mip, view.mips);
+            let written = if self.kernel.usage.resources[index].changes() { mips } else { 0 };
+            Some((GpuTexture::of(view.texture), in_twin, mips, written))
+        });
+        let listed = self.stock.into_iter().flat_map(|stock| &stock.textures);
+        plain.chain(listed.map(|it| (GpuTexture::of(&it.texture), it.in_twin, it.mips, it.written)))
     }
 
     /// The bytes that a port takes from the ring.
     fn constant_bytes(self, content: Content) -> usize {
-        let Self { kernel, pipeline, bindings } = self;
+        let Self { kernel, pipeline, bindings, .. } = self;
         match content {
             Content::Parameters => pipeline.variant.parameter_rows() as usize * 16,
             Content::Resource(index) => match bindings.get(index) {
@@ -42,7 +48,7 @@ impl<'a> Call<'a> {
                 Some(Binding::Constants(_)) => self.declared_bytes(index),
                 Some(_) => 0,
             },
-            Content::Counter(_) | Content::Tables | Content::Alarms => 0,
+            _ => 0,
         }
     }
 
@@ -57,12 +63,12 @@ impl Recorder {
         kernel: &GpuKernel,
         pipeline: &Pipeline,
         bindings: &[Binding<'_>],
+        listings: &[Listing],
         groups: Groups<'_>,
     ) -> Result<()> {
-        let call = Call { kernel, pipeline, bindings };
-        for (view, in_twin, _) in call.textures() {
-            let (texture, mips) =
-                (GpuTexture::of(view.texture), mip_mask(view.first_mip, view.mips));
+        let stock = self.bind_groups.stock(&self.context, kernel, pipeline, listings)?;
+        let call = Call { kernel, pipeline, bindings, stock: stock.as_deref() };
+        for (texture, in_twin, mips, _) in call.textures() {
             if in_twin {
                 self.refresh_twin(texture, mips)?
             } else {
@@ -86,9 +92,7 @@ impl Recorder {
                     .dispatch_workgroups_indirect(&GpuBuffer::of(&arguments).raw, 0);
             }
         }
-        for (view, in_twin, written) in call.textures() {
-            let texture = GpuTexture::of(view.texture);
-            let written = if written { mip_mask(view.first_mip, view.mips) } else { 0 };
+        for (texture, in_twin, _, written) in call.textures() {
             if in_twin { self.used_twin(texture, written)? } else { texture.wrote_image(written) }
         }
         Ok(())
@@ -139,6 +143,9 @@ impl Recorder {
             pass.raw.set_pipeline(&call.pipeline.raw);
         }
         pass.raw.set_bind_group(0, &group, &offsets);
+        if let Some(shelves) = call.stock.and_then(|stock| stock.group.as_ref()) {
+            pass.raw.set_bind_group(1, shelves, &[]);
+        }
         Ok(&mut pass.raw)
     }
 
@@ -150,7 +157,7 @@ impl Recorder {
         pipeline: &Pipeline,
         bindings: &[Binding<'_>],
     ) -> Result<(wgpu::BindGroup, Vec<u32>)> {
-        let (call, context) = (Call { kernel, pipeline, bindings }, &*self.context);
+        let (call, context) = (Call { kernel, pipeline, bindings, stock: None }, &*self.context);
         let mut words = vec![0u32; call.constant_bytes(Content::Parameters) / 4];
         let bytes = bytemuck::cast_slice_mut(&mut words);
         write_constants(context, call, Content::Parameters, [0; 3], bytes);
@@ -170,6 +177,9 @@ fn bound_entry<'a>(context: &Context, call: Call<'a>, content: Content) -> Resul
     if let (Content::Tables, Some(tables)) = (content, &call.pipeline.tables) {
         return Ok(whole(tables));
     }
+    if let (Content::Directory, Some(stock)) = (content, call.stock) {
+        return Ok(whole(&stock.directory));
+    }
     let (Content::Resource(index) | Content::Counter(index)) = content else {
         unreachable!("the device's own ports are not bound by the caller")
     };
@@ -185,16 +195,9 @@ fn bound_entry<'a>(context: &Context, call: Call<'a>, content: Content) -> Resul
             Entry::Buffer(GpuBuffer::of(view.buffer), Span { offset: view.offset, size })
         }
         Binding::Buffer(view) => {
-            let start = lead(context, &view);
-            let size = (start + view.size).next_multiple_of(4);
-            if size > context.limits.max_storage_buffer_binding_size {
-                let name = &call.kernel.module.resources.as_slice()[index].name;
-                return Err(Error::Unsupported(format!(
-                    "the view bound to `{name}` is too large for {} unless it starts at a multiple of {} bytes",
-                    context.info.name, context.limits.min_storage_buffer_offset_alignment,
-                )));
-            }
-            Entry::Buffer(GpuBuffer::of(view.buffer), Span { offset: view.offset - start, size })
+            let name = &call.kernel.module.resources.as_slice()[index].name;
+            let (span, _) = Span::around(context, name, view.offset, view.size)?;
+            Entry::Buffer(GpuBuffer::of(view.buffer), span)
         }
         Binding::Texture(view) if matches!(route, Route::Storage { .. }) => {
             whole(GpuTexture::of(view.texture).twin(context)?)
@@ -209,18 +212,15 @@ fn bound_entry<'a>(context: &Context, call: Call<'a>, content: Content) -> Resul
             let gradients = call.kernel.usage.resources[index].gradients;
             Entry::Sampler(HardwareSampler::new(desc, gradients, context.features).0)
         }
-        Binding::Null | Binding::Constants(_) => unreachable!("these have no port of their own"),
+        Binding::Null | Binding::Constants(_) | Binding::Table(_) => {
+            unreachable!("these have no port of their own")
+        }
     })
 }
 
 fn whole(buffer: &Buffer) -> Entry<'_> {
     let buffer = GpuBuffer::of(buffer);
     Entry::Buffer(buffer, Span { offset: 0, size: buffer.raw.size() })
-}
-
-/// How far a view starts after the last place where the driver can bind.
-fn lead(context: &Context, view: &BufferView<'_>) -> u64 {
-    view.offset % u64::from(context.limits.min_storage_buffer_offset_alignment)
 }
 
 fn write_constants(
@@ -230,7 +230,7 @@ fn write_constants(
     first: [u32; 3],
     out: &mut [u8],
 ) {
-    let Call { kernel, pipeline, bindings } = call;
+    let Call { kernel, pipeline, bindings, stock } = call;
     match content {
         Content::Resource(index) => match bindings.get(index) {
             Some(Binding::Constants(bytes)) => {
@@ -239,7 +239,11 @@ fn write_constants(
             }
             _ => {
                 let describe = |index: usize| host_binding(&bindings[index]);
-                pipeline.variant.prelude.write_parameters(&kernel.module, describe, out);
+                let list = |index: usize| match (bindings[index], stock) {
+                    (Binding::Table(view), Some(stock)) => stock.list_from(index, view.first),
+                    _ => [0; 2],
+                };
+                pipeline.variant.prelude.write_parameters(&kernel.module, describe, list, out);
             }
         },
         _ => {
@@ -248,7 +252,7 @@ fn write_constants(
                 bindings.iter().zip(&variant.routes).filter(|it| variant.measures(*it.1));
             let measures = measured.map(|(binding, _)| match binding {
                 Binding::Buffer(view) => {
-                    let start = lead(context, view);
+                    let start = lead(context, view.offset);
                     [start as u32, (start + view.size) as u32, 0, 0]
                 }
                 Binding::Texture(view) => {
@@ -257,7 +261,10 @@ fn write_constants(
                 }
                 _ => unreachable!("nothing else is bound as storage"),
             });
-            let rows = std::iter::once([first[0], first[1], first[2], 0]).chain(measures);
+            let directory =
+                stock.map(|it| [0, GpuBuffer::of(&it.directory).raw.size() as u32, 0, 0]);
+            let rows =
+                std::iter::once([first[0], first[1], first[2], 0]).chain(measures).chain(directory);
             for (row, out) in rows.zip(out.chunks_mut(16)) {
                 out.copy_from_slice(bytemuck::bytes_of(&row));
             }

@@ -122,7 +122,7 @@ impl Recorder {
         let kernel = self.helper(Helper::Count)?;
         let [from, to] = [from, to].map(|word| Strided::row(word, 0).view([4, 1, 1]).0);
         let bindings = helper_bindings(&kernel, from, &[to], &[]);
-        let pipeline = kernel.pipeline(&bindings, Groups::Direct([1; 3]))?;
+        let (pipeline, _) = kernel.pipeline(&bindings, Groups::Direct([1; 3]))?;
         let (group, offsets) = self.lasting_group(&kernel, &pipeline, &bindings)?;
         Ok((pipeline.raw.clone(), group, offsets))
     }
@@ -138,8 +138,8 @@ impl Recorder {
         let kernel = self.helper(helper)?;
         let bindings = helper_bindings(&kernel, from, to, arguments);
         let groups = Groups::Direct(groups);
-        let pipeline = kernel.pipeline(&bindings, groups)?;
-        self.dispatch(&kernel, &pipeline, &bindings, groups)
+        let (pipeline, _) = kernel.pipeline(&bindings, groups)?;
+        self.dispatch(&kernel, &pipeline, &bindings, &[], groups)
     }
 
     fn helper(&mut self, helper: Helper) -> Result<Arc<GpuKernel>> {

@@ -11,6 +11,7 @@ mod dispatch;
 mod helpers;
 mod seals;
 mod staging;
+mod stock;
 mod textures;
 
 use std::collections::VecDeque;
@@ -25,6 +26,7 @@ use crate::buffer::GpuBuffer;
 use crate::context::{Context, lock};
 use crate::limits::RING_BYTES;
 use crate::quirks::Quirk;
+use crate::table::GpuTable;
 use crate::texture::GpuTexture;
 
 /// Satisfies every API, for uniform buffers and for copies to textures.
@@ -112,6 +114,9 @@ impl Recorder {
         let of = GpuTexture::of;
         match command {
             Command::Dispatch { .. } => unreachable!("a dispatch comes with its pipeline"),
+            Command::WriteTable { table, index, binding, is_read_only } => {
+                GpuTable::of(table).write(&self.context, index, binding, is_read_only)
+            }
             Command::WriteBuffer { buffer, offset, bytes } => {
                 self.write_buffer(buffer, offset, bytes)
             }

@@ -1,5 +1,7 @@
 //! Writes HLSL for Direct3D 12, amending naga's text so that both FXC and DXC accept it.
 
+use std::collections::BTreeMap;
+
 use groupshared_backend::Result;
 use naga::back::hlsl;
 use rustc_hash::FxHashSet;
@@ -35,24 +37,36 @@ pub(crate) fn write_hlsl(shader: &Shader, wave_size: Option<u32>) -> Result<Text
 }
 
 /// The registers that wgpu's root signature gives these ports. Each class is numbered in order, but
-/// constant buffers with dynamic offsets come last. Samplers are found through one more buffer.
+/// constant buffers with dynamic offsets come last. A group's samplers are found through one more
+/// buffer.
 fn registers(ports: &[Port]) -> hlsl::Options {
     let at = |space, register| hlsl::BindTarget { space, register, ..Default::default() };
-    let [mut constants, mut readable, mut writable, mut samplers] = [0; 4];
-    let (dynamic, fixed): (Vec<&Port>, Vec<_>) =
-        ports.iter().partition(|it| it.has_dynamic_offset());
-    let mut binding_map = hlsl::BindingMap::default();
-    for port in fixed.into_iter().chain(dynamic) {
-        let (space, next) = match port.ty {
-            BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => (0, &mut constants),
-            BindingType::Buffer { ty: BufferBindingType::Storage { read_only: false }, .. }
-            | BindingType::StorageTexture { .. } => (0, &mut writable),
-            BindingType::Sampler(_) => (u8::MAX, &mut samplers),
-            _ => (0, &mut readable),
-        };
-        binding_map
-            .insert(naga::ResourceBinding { group: 0, binding: port.binding }, at(space, *next));
-        *next += 1;
+    let [mut constants, mut readable, mut writable] = [0; 3];
+    let (mut binding_map, mut sampler_buffer_binding_map) =
+        (hlsl::BindingMap::default(), BTreeMap::new());
+    for ports in ports.chunk_by(|a, b| a.group() == b.group()) {
+        let mut samplers = 0;
+        let (dynamic, fixed): (Vec<&Port>, Vec<_>) =
+            ports.iter().partition(|it| it.has_dynamic_offset());
+        for port in fixed.into_iter().chain(dynamic) {
+            let (space, next) = match port.ty {
+                BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => (0, &mut constants),
+                BindingType::Buffer {
+                    ty: BufferBindingType::Storage { read_only: false }, ..
+                }
+                | BindingType::StorageTexture { .. } => (0, &mut writable),
+                BindingType::Sampler(_) => (u8::MAX, &mut samplers),
+                _ => (0, &mut readable),
+            };
+            binding_map.insert(port.naga_binding(), at(space, *next));
+            *next += port.count.map_or(1, u32::from);
+        }
+        if samplers > 0 {
+            let group = ports[0].group();
+            sampler_buffer_binding_map
+                .insert(hlsl::SamplerIndexBufferKey { group }, at(0, readable));
+            readable += 1;
+        }
     }
     hlsl::Options {
         binding_map,
@@ -61,8 +75,7 @@ fn registers(ports: &[Port]) -> hlsl::Options {
             standard_samplers: at(0, 0),
             comparison_samplers: at(0, FIRST_COMPARISON_SAMPLER),
         },
-        sampler_buffer_binding_map: [(hlsl::SamplerIndexBufferKey { group: 0 }, at(0, readable))]
-            .into(),
+        sampler_buffer_binding_map,
         ..Default::default()
     }
 }

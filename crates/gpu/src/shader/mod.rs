@@ -37,7 +37,7 @@ pub(crate) fn translate(
     variant: &Variant,
     target: &Target,
 ) -> Result<Shader> {
-    Ok(lower::lower(&*groupshared_prelude::expand(module, &variant.prelude)?, variant, target))
+    Ok(lower::lower(&groupshared_prelude::expand(module, &variant.prelude)?, variant, target))
 }
 
 /// The module with a switch for each resource that it chooses at run time, so that every access

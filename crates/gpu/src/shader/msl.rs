@@ -132,9 +132,11 @@ fn slots(shader: &Shader, kernel: &str) -> Result<msl::EntryPointResources> {
         };
         let mut target = msl::BindTarget::default();
         match port.ty {
-            wgpu::BindingType::Buffer { ty, .. } => {
+            // A shelf is an argument buffer.
+            _ if port.count.is_some() => target.buffer = take(0)?,
+            wgpu::BindingType::Buffer { .. } => {
                 target.buffer = take(0)?;
-                target.mutable = ty == wgpu::BufferBindingType::Storage { read_only: false };
+                target.mutable = port.is_writable_buffer();
             }
             wgpu::BindingType::Sampler(_) => {
                 target.sampler = take(2)?.map(msl::BindSamplerTarget::Resource)
@@ -144,7 +146,7 @@ fn slots(shader: &Shader, kernel: &str) -> Result<msl::EntryPointResources> {
                 target.mutable = matches!(ty, wgpu::BindingType::StorageTexture { .. });
             }
         }
-        resources.insert(naga::ResourceBinding { group: 0, binding: port.binding }, target);
+        resources.insert(port.naga_binding(), target);
     }
     Ok(msl::EntryPointResources {
         resources,

@@ -45,6 +45,8 @@ pub(super) const PRECISE_ON_METAL: [(Math, Math); 17] = [
     (Math::Tanh, Math::Tanh),
 ];
 
+pub(super) const ALIAS_GROUP: u32 = 2;
+
 /// A shader in a language of text.
 pub(crate) struct Text {
     pub code: String,
@@ -62,8 +64,8 @@ pub(crate) struct Shader {
     pub ports: Vec<Port>,
     /// The contents of the buffer of tables. Empty if there is none.
     pub tables: Vec<u32>,
-    /// For each binding of group 1, the binding of group 0 that it is another name for.
-    pub(super) aliases: Vec<u32>,
+    /// For each binding of [`ALIAS_GROUP`], the port that it is another name for.
+    pub(super) aliases: Vec<Port>,
     /// One for each loop, in the order that naga writes them.
     pub(super) loop_hints: Vec<LoopHint>,
 }

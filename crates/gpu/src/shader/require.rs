@@ -4,8 +4,9 @@ use groupshared_backend::{Error, Result};
 use groupshared_ir::{
     Definition, Expression, Function, Module, Scalar, Space, Span, StatementKind, walk,
 };
-use groupshared_passes::{Usage, barrier_uniformity};
+use groupshared_passes::{ResourceUse, Usage, barrier_uniformity};
 
+use super::interface::Shelf;
 use super::nesting;
 use super::target::Target;
 use crate::quirks::{DEEPEST_NESTING, Quirk};
@@ -17,7 +18,29 @@ pub(crate) fn require(module: &Module, usage: &Usage, target: &Target) -> Result
     let features = target.features;
     let uses = |scalars: &[Scalar]| scalars.iter().any(|scalar| usage.scalars.contains(scalar));
     let coherent = module.resources.iter().any(|(_, it)| it.coherent && it.is_writable());
+    let tables = || {
+        module.resources.as_slice().iter().zip(&usage.resources).filter(|it| it.0.table.is_some())
+    };
+    let shelves_buffers =
+        tables().any(|(declared, used)| Shelf::of(declared, used) == Shelf::Buffers);
+    let has_wide_atomics = |used: &ResourceUse| used.atomic.is_some_and(|it| it.size() == 8);
     let needs = [
+        (
+            "descriptor indexing, for an unbounded array or a heap",
+            tables().next().is_some(),
+            features.texture_tables,
+        ),
+        (
+            "arrays of buffers, for buffers or writable or multisampled textures in an unbounded array or a heap",
+            shelves_buffers,
+            features.buffer_tables,
+        ),
+        (
+            "64-bit atomics in an unbounded array or a heap",
+            tables().any(|it| has_wide_atomics(it.1)),
+            target.is_spirv(),
+        ),
+        ("wave operations, for its derivatives", usage.derivatives, features.waves),
         ("`double`", uses(&[Scalar::F64]), features.doubles),
         ("a fused multiply-add of doubles", fuses_doubles(module), features.double_fma),
         ("64-bit integers", uses(&[Scalar::I64, Scalar::U64]), features.int64),

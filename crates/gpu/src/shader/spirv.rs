@@ -1,8 +1,8 @@
 //! Writes SPIR-V, and amends it with what naga has no words for.
 //!
-//! Before, the shader may name a binding more than once, in group 1, and marks operations with
-//! [`NO_CONTRACTION`](super::output::NO_CONTRACTION). Afterwards it is valid for Vulkan, with one
-//! descriptor set and no marks, and asks only for the modes that the target allows.
+//! Before, the shader may name a binding more than once, and marks operations with
+//! [`NO_CONTRACTION`](super::output::NO_CONTRACTION). Afterwards it is valid for Vulkan, with a
+//! descriptor set for each group of ports and no marks, and asks only for the modes that the target allows.
 
 use groupshared_backend::{Error, Result};
 use groupshared_ir::LoopHint;
@@ -10,7 +10,8 @@ use naga::back::spv;
 use rustc_hash::FxHashSet;
 use spirv::{Capability, Decoration, ExecutionMode, GlslStd450Op, LoopControl, Op};
 
-use super::output::{Shader, UNCHECKED};
+use super::interface::{Content, Port, Shelf};
+use super::output::{ALIAS_GROUP, Shader, UNCHECKED};
 use super::target::{Language, Modes, Target};
 
 /// What naga writes for the mark.
@@ -18,18 +19,17 @@ const NO_CONTRACTION: u32 = GlslStd450Op::FSign as u32;
 
 const HEADER_WORDS: usize = 5;
 
-/// `number` gives the binding in the output for the binding of a port.
+/// `number` gives a port's binding in the output.
 pub(crate) fn write_spirv(
     shader: &Shader,
     target: &Target,
-    number: impl Fn(u32) -> u32,
+    number: impl Fn(&Port) -> u32,
 ) -> Result<Vec<u32>> {
-    let ports = shader.ports.iter().map(|port| (0, port.binding, port.binding));
-    let aliases = (0..).zip(&shader.aliases).map(|(alias, &port)| (1, alias, port));
-    let binding_map = ports.chain(aliases).map(|(group, binding, port)| {
-        let info =
-            spv::BindingInfo { descriptor_set: 0, binding: number(port), ..Default::default() };
-        (naga::ResourceBinding { group, binding }, info)
+    let ports = shader.ports.iter().map(|port| (port.naga_binding(), port));
+    let aliases = (0..).map(|binding| naga::ResourceBinding { group: ALIAS_GROUP, binding });
+    let binding_map = ports.chain(aliases.zip(&shader.aliases)).map(|(binding, port)| {
+        let descriptor_set = port.group();
+        (binding, spv::BindingInfo { descriptor_set, binding: number(port), ..Default::default() })
     });
     let options = spv::Options {
         lang_version: (1, 3),
@@ -50,8 +50,22 @@ pub(crate) fn write_spirv(
         Language::Spirv(allowed) => allowed,
         _ => Modes::default(),
     };
-    let shared = shader.aliases.iter().map(|&port| number(port)).collect();
-    Ok(amend(&words, &Survey::of(&words, &shared), allowed, &shader.loop_hints))
+    // Any buffer may be on a shelf too.
+    let writable = shader.ports.iter().filter(|port| port.is_writable_buffer());
+    let is_shelved = writable.clone().any(|port| port.count.is_some());
+    let shared = shader.aliases.iter().chain(writable.filter(|_| is_shelved));
+    let shared = shared.map(|port| [port.group(), number(port)]).collect();
+    let survey = Survey { capabilities: indexing(&shader.ports), ..Survey::of(&words, &shared) };
+    Ok(amend(&words, &survey, allowed, &shader.loop_hints))
+}
+
+fn indexing(ports: &[Port]) -> Vec<Capability> {
+    let has = |buffers| {
+        ports.iter().any(|it| matches!(it.content, Content::Shelf(shelf) if (shelf == Shelf::Buffers) == buffers))
+    };
+    let images = Capability::SampledImageArrayNonUniformIndexing;
+    let buffers = Capability::StorageBufferArrayNonUniformIndexing;
+    [has(false).then_some(images), has(true).then_some(buffers)].into_iter().flatten().collect()
 }
 
 /// Each opcode with its operands.
@@ -87,15 +101,19 @@ struct Survey {
     mipless: FxHashSet<u32>,
     /// The types of arrays, and the constants that are arrays of zeros.
     arrays: FxHashSet<u32>,
+    /// What Vulkan asks for where lanes pick different descriptors.
+    capabilities: Vec<Capability>,
     loops: usize,
     waves: bool,
 }
 
 impl Survey {
-    /// `shared` lists the bindings that are declared more than once.
-    fn of(words: &[u32], shared: &FxHashSet<u32>) -> Self {
+    /// `shared` lists the sets and bindings whose memory is declared more than once.
+    fn of(words: &[u32], shared: &FxHashSet<[u32; 2]>) -> Self {
         let mut survey = Self::default();
-        let mut read_only = FxHashSet::default();
+        let (mut read_only, mut varying) = (FxHashSet::default(), FxHashSet::default());
+        // naga gives a variable its set just before its binding.
+        let mut set = 0;
         for (op, operands) in instructions(words) {
             match (op, operands) {
                 (Op::Capability, &[id]) => survey.waves |= id == Capability::GroupNonUniform as u32,
@@ -103,9 +121,20 @@ impl Survey {
                 (Op::Decorate, [id, kind]) if *kind == Decoration::NonWritable as u32 => {
                     read_only.insert(id);
                 }
+                (Op::Decorate, [id, kind]) if *kind == Decoration::NonUniform as u32 => {
+                    varying.insert(id);
+                }
+                (Op::SampledImage, [_, id, image, sampler])
+                    if varying.contains(image) || varying.contains(sampler) =>
+                {
+                    survey.decorations.push([*id, Decoration::NonUniform as u32]);
+                }
+                (Op::Decorate, &[_, kind, number]) if kind == Decoration::DescriptorSet as u32 => {
+                    set = number
+                }
                 (Op::Decorate, [id, kind, binding])
                     if *kind == Decoration::Binding as u32
-                        && shared.contains(binding)
+                        && shared.contains(&[set, *binding])
                         && !read_only.contains(id) =>
                 {
                     survey.decorations.push([*id, Decoration::Aliased as u32]);
@@ -168,7 +197,7 @@ fn amend(words: &[u32], survey: &Survey, allowed: Modes, hints: &[LoopHint]) -> 
     let mut hints = hints.iter().filter(|_| hints.len() == survey.loops);
     let mut decorations = survey.decorations.iter();
     let mut out = words[..HEADER_WORDS].to_vec();
-    for (capability, ..) in &modes {
+    for capability in modes.iter().map(|mode| &mode.0).chain(&survey.capabilities) {
         encode(&mut out, Op::Capability, &[*capability as u32]);
     }
     for (op, operands) in instructions(words) {
@@ -176,6 +205,9 @@ fn amend(words: &[u32], survey: &Survey, allowed: Modes, hints: &[LoopHint]) -> 
             (Op::ExtInstImport, _) => {
                 if !modes.is_empty() {
                     encode(&mut out, Op::Extension, &string("SPV_KHR_float_controls"));
+                }
+                if !survey.capabilities.is_empty() {
+                    encode(&mut out, Op::Extension, &string("SPV_EXT_descriptor_indexing"));
                 }
                 if reconverge {
                     encode(&mut out, Op::Extension, &string("SPV_KHR_maximal_reconvergence"));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use groupshared_backend::Error;
-use groupshared_gpu::{to_hlsl, to_metal_kernel, to_msl, to_spirv, to_wgsl};
+use groupshared_gpu::{to_hlsl, to_metal_kernel, to_msl, to_spirv, to_vulkan_kernel, to_wgsl};
 use groupshared_hlsl::{Dialect, Options, Source, Unit};
 use groupshared_ir::ValidModule;
 
@@ -114,14 +114,15 @@ fn validate_spirv(words: &[u32]) -> Result<(), Error> {
     output.status.success().then_some(()).ok_or_else(complaint)
 }
 
-const HLSL_LACKS: &[&str] = &["`double`"];
+const HLSL_LACKS: &[&str] = &["`double`", "arrays of buffers"];
 const METAL_LACKS: &[&str] =
-    &["`double`", "64-bit atomics", "64-bit wave arithmetic", "30 buffers", LONE_FENCE];
-const WGSL_LACKS: &[&str] = &[LONE_FENCE];
+    &["`double`", "64-bit atomics", "64-bit wave arithmetic", "30 buffers", LONE_FENCE, TABLES];
+const WGSL_LACKS: &[&str] = &[LONE_FENCE, TABLES];
+const TABLES: &str = "an unbounded array or a heap cannot be exported";
 const LONE_FENCE: &str = "a memory barrier that only part of a group reaches";
 
 fn faults(module: &ValidModule) -> impl Iterator<Item = Error> {
-    let spirv = to_spirv(module).and_then(|words| validate_spirv(&words));
+    let spirv = to_vulkan_kernel(module).and_then(|words| validate_spirv(&words));
     let write =
         |write: fn(&ValidModule) -> Result<String, Error>, lacks: &[&str]| match write(module) {
             Err(Error::Unsupported(why)) if lacks.iter().any(|it| why.contains(it)) => Ok(()),

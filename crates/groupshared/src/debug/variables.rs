@@ -152,7 +152,7 @@ impl Contents<'_> {
         }
         for (resource, declared) in resources {
             match &declared.kind {
-                ResourceKind::Constants { layout, .. } => {
+                ResourceKind::Constants { layout, .. } if declared.table.is_none() => {
                     let whole = Node::Bytes { resource, start: 0, layout: layout.clone() };
                     constants.extend((0..).map_while(|position| self.part(&whole, position)));
                 }
@@ -307,7 +307,9 @@ impl Contents<'_> {
             HostBinding::Buffer(buffer) => buffer.size as u64,
             _ => 0,
         };
-        match &self.symbols.module.resources[resource].kind {
+        let declared = &self.symbols.module.resources[resource];
+        match &declared.kind {
+            _ if declared.table.is_some() => Vec::new(),
             ResourceKind::Raw => vec![bytes / 4],
             ResourceKind::Structured { element, .. } => vec![bytes / u64::from(element.size)],
             ResourceKind::Texels { dimension, .. } => {
@@ -431,6 +433,7 @@ impl Contents<'_> {
         let (extent, kind) = (extent.join("x"), &self.symbols.module.resources[resource].kind);
         match (self.stepper.binding(resource), kind) {
             (HostBinding::Null, _) => "null".into(),
+            (HostBinding::Table(_), _) => "table".into(),
             (HostBinding::Sampler(it), _) => {
                 format!("{:?}, {:?}", it.min_filter, it.address[0]).to_lowercase()
             }

@@ -104,6 +104,10 @@ named_enum! {
         DoubleDenormals "double_denormals",
         /// `fma`, `mad` and `mul` on `double`, which round once for each product that they add.
         DoubleFma "double_fma",
+        /// Read-only textures and samplers in unbounded arrays and heaps.
+        TextureTables "texture_tables",
+        /// All else in them: buffers, and textures that are writable, multisampled or emulated.
+        BufferTables "buffer_tables",
     }
 }
 
@@ -178,6 +182,8 @@ impl DeviceInfo {
             Feature::FlushedDenormals => features.flushed_denormals,
             Feature::DoubleDenormals => features.double_denormals,
             Feature::DoubleFma => features.double_fma,
+            Feature::TextureTables => features.texture_tables,
+            Feature::BufferTables => features.buffer_tables,
         }
     }
 

@@ -2,28 +2,48 @@
 
 use std::ops::Range;
 
-use groupshared_backend::SamplerDesc;
+use groupshared_backend::{self as backend, Binding, SamplerDesc};
 use groupshared_ir::{Encoding, TexelLayout};
 
 use crate::data::{HostLayout, check_constants, check_elements};
+use crate::error::ensure;
 use crate::reflect::{Access, Dimension, Layout, Resource, ResourceKind, Scalar, Texel};
 use crate::resource::{BufferView, ConstantView};
 use crate::{
     Buffer, Comparison, ConstantBuffer, Data, Device, Error, Format, Frame, Kernel, Limit, Remedy,
-    Result, Sampler, SharedTexture, Texture, TextureKind,
+    Result, Sampler, SharedTexture, Table, Texture, TextureKind,
 };
 
 /// The most that a shader sees of a constant buffer.
 const CONSTANT_WINDOW: u64 = 65536;
 
-/// What [`Pass::bind`](crate::Pass::bind) takes: a reference to a [`Buffer`], [`ConstantBuffer`] or
-/// [`Texture`], a [`Sampler`], or [`Null`].
+/// What [`Pass::bind`](crate::Pass::bind) takes: a reference to a [`Buffer`], [`ConstantBuffer`],
+/// [`Texture`] or [`Table`], a [`Sampler`], or [`Null`].
 ///
 /// The pass keeps its own handle to each of those, so `'a` can be any lifetime. It also takes a
 /// [`SharedTexture`] or a [`Frame`], which it borrows for `'a`.
 pub trait Bindable<'a> {
     #[doc(hidden)]
     fn to_slot(&self, variable: Variable<'_>) -> Result<Slot>;
+
+    /// As a table holds it, for any declaration.
+    #[doc(hidden)]
+    fn to_entry(&self, _: &Device) -> Result<Slot> {
+        Err(Error::Invalid("a table holds only a `Buffer`, a `Texture` or a `Sampler`".into()))
+    }
+
+    #[doc(hidden)]
+    fn is_table(&self) -> bool {
+        false
+    }
+
+    /// For all of an unbounded array or a heap.
+    #[doc(hidden)]
+    fn to_table(&self, variable: Variable<'_>) -> Result<Option<&Table>> {
+        let name = &variable.resource.name;
+        Err(variable
+            .refuse(format!("it has many elements, so bind a table, or one such as `{name}[0]`")))
+    }
 }
 
 /// Binds nothing, on purpose. Reads and sizes are zero, writes are dropped, and a sampler is
@@ -56,11 +76,17 @@ pub(super) enum Bound {
     Buffer(BufferView),
     Texture(Texture),
     Sampler(SamplerDesc),
+    /// If it is not the variable's own, it was bound to one whose registers overlap.
+    Table {
+        table: Table,
+        is_own: bool,
+    },
 }
 
 impl Slot {
     pub(super) fn initial(resource: &Resource) -> Self {
         Self(match resource.kind {
+            _ if resource.table.is_some() => Bound::Nothing,
             ResourceKind::Constants { .. } => Bound::Defaults,
             ResourceKind::Sampler { comparison } => Sampler::from_name(&resource.name)
                 .and_then(|sampler| sampler.validated(comparison).ok())
@@ -68,6 +94,41 @@ impl Slot {
             _ => Bound::Nothing,
         })
     }
+
+    /// For what needs nothing else of a pass.
+    pub(crate) fn binding(&self) -> Binding<'_> {
+        match &self.0 {
+            Bound::Constants(bytes) => Binding::Constants(bytes),
+            Bound::Buffer(view) => buffer_binding(view),
+            Bound::Texture(view) => texture_binding(view),
+            Bound::Sampler(desc) => Binding::Sampler(desc),
+            Bound::Table { table, .. } => table.binding(0),
+            Bound::Nothing | Bound::Null | Bound::Defaults | Bound::ConstantBuffer(_) => {
+                Binding::Null
+            }
+        }
+    }
+}
+
+pub(super) fn texture_binding(view: &Texture) -> Binding<'_> {
+    Binding::Texture(backend::TextureView {
+        texture: &view.whole.memory,
+        format: view.format,
+        first_mip: view.mips.start,
+        mips: view.mips.len() as u32,
+        first_slice: view.slices.start,
+        slices: view.slices.len() as u32,
+    })
+}
+
+pub(super) fn buffer_binding(view: &BufferView) -> Binding<'_> {
+    Binding::Buffer(backend::BufferView {
+        buffer: &view.memory,
+        offset: view.bytes.start,
+        size: view.size(),
+        format: view.format,
+        counter: view.counter.as_ref(),
+    })
 }
 
 impl Bindable<'_> for Null {
@@ -80,6 +141,28 @@ impl Bindable<'_> for Null {
             _ => Ok(Slot(Bound::Null)),
         }
     }
+
+    fn to_entry(&self, _: &Device) -> Result<Slot> {
+        Ok(Slot(Bound::Null))
+    }
+
+    fn to_table(&self, _: Variable<'_>) -> Result<Option<&Table>> {
+        Ok(None)
+    }
+}
+
+impl Bindable<'_> for &Table {
+    fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
+        Err(variable.is_no("table"))
+    }
+
+    fn is_table(&self) -> bool {
+        true
+    }
+
+    fn to_table(&self, variable: Variable<'_>) -> Result<Option<&Table>> {
+        variable.check_device(self.device()).map(|()| Some(*self))
+    }
 }
 
 impl Bindable<'_> for Sampler {
@@ -91,11 +174,20 @@ impl Bindable<'_> for Sampler {
         let desc = self.validated(comparison).map_err(|why| variable.refuse_with(why, remedy))?;
         Ok(Slot(Bound::Sampler(desc)))
     }
+
+    fn to_entry(&self, _: &Device) -> Result<Slot> {
+        let desc = self.validated(self.compares()).map_err(|why| Error::Invalid(why.into()))?;
+        Ok(Slot(Bound::Sampler(desc)))
+    }
 }
 
 impl Bindable<'_> for &Sampler {
     fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
         (**self).to_slot(variable)
+    }
+
+    fn to_entry(&self, device: &Device) -> Result<Slot> {
+        (**self).to_entry(device)
     }
 }
 
@@ -118,12 +210,39 @@ impl<T: Data> Bindable<'_> for &Buffer<T> {
     fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
         variable.buffer(self.view.clone(), T::LAYOUT).map(|view| Slot(Bound::Buffer(view)))
     }
+
+    fn to_entry(&self, device: &Device) -> Result<Slot> {
+        buffer_entry(&self.view, device)
+    }
 }
 
 impl Bindable<'_> for &Texture {
     fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
         variable.texture(self).map(|view| Slot(Bound::Texture(view)))
     }
+
+    fn to_entry(&self, device: &Device) -> Result<Slot> {
+        ensure!(self.device() == device, "the texture belongs to another device");
+        Ok(Slot(Bound::Texture((*self).clone())))
+    }
+}
+
+fn buffer_entry(view: &BufferView, device: &Device) -> Result<Slot> {
+    ensure!(view.device == *device, "the buffer belongs to another device");
+    let (start, size) = (view.bytes.start, view.size());
+    if let Some(format) = view.format {
+        let is_whole = |bytes: u64| bytes.is_multiple_of(format.texel_size().into());
+        ensure!(
+            is_whole(start) && is_whole(size),
+            "{size} bytes from byte {start} are not whole texels of {format}"
+        );
+    }
+    device.info().check_limit(
+        Limit::BufferViewBytes,
+        size.into(),
+        format_args!("a view of {size} bytes"),
+    )?;
+    Ok(Slot(Bound::Buffer(view.clone())))
 }
 
 impl<'a> Bindable<'a> for &'a SharedTexture {
@@ -138,6 +257,22 @@ impl<'a> Bindable<'a> for &'a Frame {
     fn to_slot(&self, variable: Variable<'_>) -> Result<Slot> {
         let texture: &SharedTexture = self;
         texture.to_slot(variable)
+    }
+}
+
+/// Integers of 32 bits are the same bits with either sign, and drivers let a shader take them so.
+fn with_sign_of(format: Format, texel: Texel) -> Format {
+    use Format::*;
+    let pairs = [
+        [R32Uint, R32Sint],
+        [Rg32Uint, Rg32Sint],
+        [Rgb32Uint, Rgb32Sint],
+        [Rgba32Uint, Rgba32Sint],
+    ];
+    match (pairs.into_iter().find(|pair| pair.contains(&format)), texel.scalar) {
+        (Some([unsigned, _]), Scalar::U32) => unsigned,
+        (Some([_, signed]), Scalar::I32) => signed,
+        _ => format,
     }
 }
 
@@ -170,6 +305,7 @@ impl Variable<'_> {
             }
             &ResourceKind::Typed { texel } => {
                 let format = format.map_or_else(|| self.implied_format(host, texel), Ok)?;
+                let format = with_sign_of(format, texel);
                 self.check_format(format, texel)?;
                 let size = format.texel_size().into();
                 self.check_alignment(&view.bytes, size, size, "texels")?;
@@ -244,16 +380,25 @@ impl Variable<'_> {
             Dimension::D3 => (TextureKind::D3, true),
             Dimension::Cube => (TextureKind::D2, is_cubes && slices == 6),
             Dimension::CubeArray => (TextureKind::D2, is_cubes),
-            Dimension::D2Multisampled | Dimension::D2MultisampledArray => {
-                return Err(Error::Unsupported(format!(
-                    "cannot bind `{}`: multisampled textures are unsupported",
-                    self.resource.name
-                )));
-            }
+            Dimension::D2Multisampled => (TextureKind::D2, slices == 1),
+            Dimension::D2MultisampledArray => (TextureKind::D2, true),
         };
-        require!(self, desc.kind == kind && fits, "it is a {dimension}, but this is {desc}");
-        self.check_format(desc.format, texel)?;
-        let mut view = texture.clone();
+        let is_multisampled =
+            matches!(dimension, Dimension::D2Multisampled | Dimension::D2MultisampledArray);
+        let fits = fits && desc.kind == kind && (is_multisampled || desc.samples == 1);
+        require!(self, fits, "it is a {dimension}, but this is {desc}");
+        require!(
+            self,
+            !is_multisampled || desc.mips == 1,
+            "it is a {dimension}, which has no mips"
+        );
+        require!(
+            self,
+            !(is_multisampled && self.resource.is_writable()),
+            "`RWTexture2DMS` is unsupported"
+        );
+        let mut view = Texture { format: with_sign_of(desc.format, texel), ..texture.clone() };
+        self.check_format(view.format, texel)?;
         if self.resource.is_writable() {
             view.mips.end = view.mips.start + 1;
         } else if kind == TextureKind::D3 {
@@ -303,7 +448,7 @@ impl Variable<'_> {
         self.refuse(format!("it is a {}, but this is a {given}", self.resource.type_name()))
     }
 
-    fn refuse(self, reason: impl Into<String>) -> Error {
+    pub(super) fn refuse(self, reason: impl Into<String>) -> Error {
         self.refuse_with(reason, None)
     }
 

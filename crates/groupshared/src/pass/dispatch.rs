@@ -4,12 +4,11 @@ use groupshared_backend::{self as backend, Binding, Command, Groups};
 use smallvec::SmallVec;
 
 use super::Pass;
-use super::binding::{Bound, Slot};
+use super::binding::{Bound, Slot, buffer_binding};
 use crate::device::Messages;
 use crate::error::ensure;
 use crate::reflect::ResourceKind;
-use crate::resource::BufferView;
-use crate::{Buffer, Data, Error, Result, Texture, TextureKind};
+use crate::{Buffer, Data, Error, Result, TextureKind};
 
 impl Pass<'_> {
     /// Queues this many groups along each axis. A count of zero runs nothing, and one above 65535,
@@ -74,6 +73,7 @@ impl Pass<'_> {
         if self.validated.get().is_none() {
             self.check_complete()?;
             self.check_hazards()?;
+            self.make_own_tables()?;
             self.validated.get_or_init(|| ());
         }
         Ok(())
@@ -81,7 +81,7 @@ impl Pass<'_> {
 
     fn check_complete(&self) -> Result<()> {
         let variables: Vec<_> = (self.used_slots().iter().zip(self.kernel.resources()))
-            .filter(|(slot, _)| matches!(slot.0, Bound::Nothing))
+            .filter(|(slot, resource)| matches!(slot.0, Bound::Nothing) && resource.table.is_none())
             .map(|(_, resource)| resource.name.clone())
             .collect();
         if variables.is_empty() { Ok(()) } else { Err(Error::Unbound { variables }) }
@@ -119,20 +119,19 @@ impl Pass<'_> {
             .collect();
         let mut snapshots_left = snapshots.iter();
         let mut bindings = SmallVec::<[Binding; 16]>::new();
-        for (slot, resource) in self.slots.iter().zip(self.kernel.resources()) {
+        for (position, (slot, resource)) in
+            self.slots.iter().zip(self.kernel.resources()).enumerate()
+        {
             bindings.push(match (&slot.0, &resource.kind) {
                 (Bound::Defaults, ResourceKind::Constants { defaults, .. }) => {
                     Binding::Constants(defaults)
                 }
-                (Bound::Nothing | Bound::Null | Bound::Defaults, _) => Binding::Null,
-                (Bound::Constants(bytes), _) => Binding::Constants(bytes),
+                (Bound::Nothing, _) => self.own_table(position),
                 (Bound::ConstantBuffer(view), _) => {
                     let contents = snapshots_left.next().expect("each has a snapshot");
                     Binding::Constants(&contents[view.bytes.clone()])
                 }
-                (Bound::Buffer(view), _) => buffer_binding(view),
-                (Bound::Texture(view), _) => texture_binding(view),
-                (Bound::Sampler(desc), _) => Binding::Sampler(desc),
+                _ => slot.binding(),
             });
         }
         work(&bindings)
@@ -154,27 +153,6 @@ impl Pass<'_> {
         // What a dispatch said before it timed out may say why.
         outcome.and(Messages::collect(device, self.kernel.program().module(), &log))
     }
-}
-
-pub(super) fn texture_binding(view: &Texture) -> Binding<'_> {
-    Binding::Texture(backend::TextureView {
-        texture: &view.whole.memory,
-        format: view.format,
-        first_mip: view.mips.start,
-        mips: view.mips.len() as u32,
-        first_slice: view.slices.start,
-        slices: view.slices.len() as u32,
-    })
-}
-
-pub(super) fn buffer_binding(view: &BufferView) -> Binding<'_> {
-    Binding::Buffer(backend::BufferView {
-        buffer: &view.memory,
-        offset: view.bytes.start,
-        size: view.size(),
-        format: view.format,
-        counter: view.counter.as_ref(),
-    })
 }
 
 /// The same for all views of one buffer or texture.

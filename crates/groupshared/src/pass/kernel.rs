@@ -9,6 +9,7 @@ use groupshared_passes::Usage;
 
 use super::binding::Slot;
 use super::names::Names;
+use super::tables::Ranges;
 use crate::reflect::Resource;
 use crate::shader::on_one_thread;
 use crate::{Bindable, Buffer, Constant, Device, Error, Limit, Pass, Program, Result, Shader};
@@ -22,6 +23,7 @@ pub(super) struct Inner {
     pub program: Program,
     pub code: backend::Kernel,
     pub names: Names,
+    pub ranges: Ranges,
     /// What each used resource has before anything is bound. For debugging, the others follow.
     pub initial_slots: Vec<Slot>,
     pub used_count: usize,
@@ -72,6 +74,7 @@ impl Device {
             program: program.clone(),
             code: code.map_err(Error::from_backend)?,
             names: Names::new(program),
+            ranges: Ranges::of(program.resources()),
             initial_slots: program.resources().iter().filter(is_shown).map(Slot::initial).collect(),
             used_count: used.count(),
             atomic_texels: atomic_texels(module),

@@ -7,17 +7,21 @@ mod dispatch;
 mod kernel;
 mod names;
 mod probe;
+mod tables;
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::OnceLock;
 
+pub(crate) use binding::Slot;
 pub use binding::{Bindable, Null};
-use binding::{Bound, Slot, Variable};
+use binding::{Bound, Variable};
 pub use constant::Constant;
 use constant::Target;
 pub use cpu_code::CpuCode;
 pub use kernel::Kernel;
+use names::Named;
+use tables::Elements;
 
 use crate::error::ensure;
 use crate::reflect::ResourceKind;
@@ -51,6 +55,8 @@ pub struct Pass<'a> {
     kernel: Kernel,
     /// One for each resource that the kernel uses or, if it is debuggable, declares.
     slots: Vec<Slot>,
+    /// One for each range of tables.
+    elements: Vec<Elements>,
     mistake: Option<Box<Error>>,
     /// Set once the present bindings are known to be complete and free of hazards.
     validated: OnceLock<()>,
@@ -60,7 +66,15 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     fn new(kernel: Kernel) -> Self {
         let slots = kernel.0.initial_slots.clone();
-        Self { kernel, slots, mistake: None, validated: OnceLock::new(), borrows: PhantomData }
+        let elements = vec![Elements::default(); kernel.0.ranges.count];
+        Self {
+            kernel,
+            slots,
+            elements,
+            mistake: None,
+            validated: OnceLock::new(),
+            borrows: PhantomData,
+        }
     }
 
     /// The kernel that it runs.
@@ -70,6 +84,10 @@ impl<'a> Pass<'a> {
 
     /// Binds a resource to a variable, given by its name (`Input`, `maps[2]`) or its register (`t0`,
     /// `u1, space2`), in place of whatever it had.
+    ///
+    /// An unbounded array or a heap takes a [`Table`](crate::Table), or else its elements one by one
+    /// (`maps[3000]`, `ResourceDescriptorHeap[5]`). Any of them may be left unbound. Arrays whose
+    /// registers overlap see what is bound to each other.
     ///
     /// Binding a variable that is declared but that the entry point does not use has no effect.
     pub fn bind(mut self, name: &str, resource: impl Bindable<'a>) -> Self {
@@ -87,6 +105,9 @@ impl<'a> Pass<'a> {
     pub fn try_bind_nth(&mut self, position: usize, resource: impl Bindable<'a>) -> Result<()> {
         let count = self.kernel.resources().len();
         ensure!(position < count, "there is no resource {position}: the shader has {count}");
+        if self.kernel.resources()[position].table.is_some() {
+            return self.bind_table(position, &resource);
+        }
         if let Some(slot) = self.slot_for(position, &resource)? {
             self.slots[position] = slot;
             self.validated.take();
@@ -95,12 +116,23 @@ impl<'a> Pass<'a> {
     }
 
     fn bind_dyn(&mut self, name: &str, resource: &dyn Bindable<'a>) -> Result<()> {
-        let mut bound = smallvec::SmallVec::<[_; 1]>::new();
-        for index in self.kernel.0.names.resources(self.kernel.resources(), name)? {
+        self.validated.take();
+        let (kernel, mut bound) = (&self.kernel.0, smallvec::SmallVec::<[_; 1]>::new());
+        let indices = match kernel.names.resources(name)? {
+            Named::Resources(indices) => indices,
+            Named::Table(position) => return self.bind_table(position, resource),
+            // A register stands for a table, and for its first element.
+            Named::Element(position, 0) if resource.is_table() && !name.ends_with(']') => {
+                return self.bind_table(position, resource);
+            }
+            Named::Element(position, index) => {
+                return self.bind_element(name, position, index, resource);
+            }
+        };
+        for index in indices {
             bound.extend(self.slot_for(index, resource)?.map(|slot| (index, slot)));
         }
         bound.into_iter().for_each(|(index, slot)| self.slots[index] = slot);
-        self.validated.take();
         Ok(())
     }
 

@@ -3,11 +3,20 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::reflect::{Layout, Resource, ResourceKind, Scalar, Shape};
+use crate::reflect::{Layout, Resource, ResourceKind, Scalar, Shape, Table};
 use crate::{Error, Program, Result};
 
 /// Indices into a program's resources. Those that it uses come first.
 type Indices = SmallVec<[usize; 2]>;
+
+/// What a name or a register stands for.
+pub(super) enum Named {
+    /// All the used ones at a register, which declarations may share, and otherwise one. None, for a
+    /// heap that the entry point does not use.
+    Resources(Indices),
+    Table(usize),
+    Element(usize, u32),
+}
 
 pub(super) struct Names {
     program: Program,
@@ -46,12 +55,11 @@ impl Names {
         names
     }
 
-    /// The resources that a name or register stands for: all the used ones at a register, which
-    /// declarations may share, and otherwise one.
-    pub fn resources(&self, resources: &[Resource], name: &str) -> Result<Indices> {
-        let directory = self.program.directory();
+    pub fn resources(&self, name: &str) -> Result<Named> {
+        let (directory, resources) = (self.program.directory(), self.program.resources());
         if let found @ [_, ..] = directory.named(name) {
             return match found[..] {
+                [first, ..] if resources[first].table.is_some() => Ok(Named::Table(first)),
                 [first, second, ..] if resources[second].used => Err(Error::Binding {
                     variable: name.to_owned(),
                     remedy: None,
@@ -60,15 +68,20 @@ impl Names {
                         resources[first].register, resources[second].register
                     ),
                 }),
-                _ => Ok(found[..1].into()),
+                _ => Ok(Named::Resources(found[..1].into())),
             };
+        }
+        if let Some((position, index)) = directory.element(resources, name) {
+            return Ok(Named::Element(position, index));
         }
         let mut found = Indices::from(directory.at(name));
         match found.first() {
             Some(&first) => found.retain(|&mut index| index == first || resources[index].used),
+            None if Table::is_of_heap(name) => {}
             None => return Err(self.unknown_resource(resources, name)),
         }
-        Ok(found)
+        found.retain(|&mut index| resources[index].table.is_none());
+        Ok(Named::Resources(found))
     }
 
     fn unknown_resource(&self, resources: &[Resource], name: &str) -> Error {
@@ -215,7 +228,7 @@ impl Part<'_> {
 
 fn contents(resource: &Resource) -> Option<&Layout> {
     match &resource.kind {
-        ResourceKind::Constants { layout, .. } => Some(layout),
+        ResourceKind::Constants { layout, .. } if resource.table.is_none() => Some(layout),
         _ => None,
     }
 }

@@ -7,7 +7,7 @@ use groupshared_check::{self as check, CheckBackend, Probe};
 use groupshared_ir::Module;
 
 use super::Pass;
-use super::dispatch::{buffer_binding, texture_binding};
+use super::binding::{buffer_binding, texture_binding};
 use crate::debug::{Debugger, LineCost, Symbols, Trace};
 use crate::error::ensure;
 use crate::{Error, Finding, Result, Texture, ThreadId};
@@ -170,7 +170,10 @@ impl Pass<'_> {
         let binding = |resource: &groupshared_ir::Resource| {
             let mut namesakes =
                 directory.named(&resource.name).iter().filter(|&&at| at < slots.len());
-            let position = namesakes.find(|&&at| !std::mem::replace(&mut is_taken[at], true));
+            // Those of a heap all have one binding, and the modules may differ in how many they have.
+            let is_heap = resource.table == Some(groupshared_ir::Table::Heap);
+            let position =
+                namesakes.find(|&&at| !std::mem::replace(&mut is_taken[at], true) || is_heap);
             match position {
                 Some(&position) => slots[position],
                 None if resource.name == groupshared_ir::Log::RESOURCE => log,

@@ -1,9 +1,10 @@
-//! Buffers, textures and samplers.
+//! Buffers, textures, samplers and tables of them.
 
 mod buffer;
 mod constant_buffer;
 mod region;
 mod sampler;
+mod table;
 mod texture;
 
 use std::ops::{Bound, Range, RangeBounds};
@@ -14,6 +15,7 @@ pub use constant_buffer::ConstantBuffer;
 pub(crate) use constant_buffer::ConstantView;
 pub use region::TextureRegion;
 pub use sampler::Sampler;
+pub use table::Table;
 pub use texture::{Texture, TextureDesc, TextureKind};
 
 use crate::Result;

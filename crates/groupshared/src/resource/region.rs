@@ -26,7 +26,7 @@ impl TextureRegion<'_> {
         if self.is_empty() {
             return Ok(device.fence()?.map(|()| Vec::new()));
         }
-        let source = Source::Texture(&self.texture.whole.memory, self.region);
+        let source = Source::Texture(&self.texture.whole.memory, self.in_samples());
         Ok(Pending::new(device.backend().read(source))?.map(T::load_all))
     }
 
@@ -34,15 +34,16 @@ impl TextureRegion<'_> {
     pub fn write<T: Data>(&self, texels: &[T]) -> Result<()> {
         self.check_host_type::<T>()?;
         let ([width, height, depth], format) =
-            (self.region.size.map(u64::from), self.texture.format);
+            (self.in_samples().size.map(u64::from), self.texture.format);
         let wanted = width * height * depth * u64::from(format.texel_size());
         let given = size_of_val(texels) as u64;
+        let what = if self.texture.whole.desc.samples > 1 { "samples" } else { "texels" };
         ensure!(
             given == wanted,
-            "{width}x{height}x{depth} texels of {format} take {wanted} bytes, but {given} were given"
+            "{width}x{height}x{depth} {what} of {format} take {wanted} bytes, but {given} were given"
         );
         let (texture, bytes) = (&self.texture.whole.memory, &*T::store_all(texels));
-        self.submit(Command::WriteTexture { texture, region: self.region, bytes })
+        self.submit(Command::WriteTexture { texture, region: self.in_samples(), bytes })
     }
 
     /// Sets every texel to the bits of `texel`.
@@ -67,7 +68,7 @@ impl TextureRegion<'_> {
         let size = format.texel_size() as usize;
         ensure!(given == size, "a texel of {format} takes {size} bytes, but {given} were given");
         let texture = &self.texture.whole.memory;
-        self.submit(Command::FillTexture { texture, region: self.region, texel })
+        self.submit(Command::FillTexture { texture, region: self.in_samples(), texel })
     }
 
     /// Copies the bits to `origin` in the first mip of `target`, which has as many axes and texels
@@ -82,14 +83,26 @@ impl TextureRegion<'_> {
             from.kind == to.kind && from.format.texel_size() == to.format.texel_size(),
             "cannot copy from {from} to {to}: they differ in axes or in the size of a texel"
         );
-        let Region { mip, origin, size } = target.region(origin, self.region.size)?.region;
+        ensure!(
+            from.samples == to.samples,
+            "cannot copy from {from} to {to}: they differ in samples"
+        );
+        let (source, Region { mip, origin, size }) =
+            (self.in_samples(), target.region(origin, self.region.size)?.in_samples());
         let span = |origin: [u32; 3], axis: usize| origin[axis]..origin[axis] + size[axis];
         let overlaps = self.texture.shares_memory_with(target)
             && mip == self.region.mip
-            && (0..3).all(|axis| overlap(&span(origin, axis), &span(self.region.origin, axis)));
+            && (0..3).all(|axis| overlap(&span(origin, axis), &span(source.origin, axis)));
         ensure!(!overlaps, "the source and target of a copy overlap");
         let (from, to) = (&self.texture.whole.memory, &target.whole.memory);
-        self.submit(Command::CopyTexture { from, region: self.region, to, mip, origin })
+        self.submit(Command::CopyTexture { from, region: source, to, mip, origin })
+    }
+
+    /// As a device counts along a row.
+    fn in_samples(&self) -> Region {
+        let (mut region, samples) = (self.region, self.texture.whole.desc.samples);
+        (region.origin[0], region.size[0]) = (region.origin[0] * samples, region.size[0] * samples);
+        region
     }
 
     fn is_empty(&self) -> bool {

@@ -32,6 +32,8 @@ pub struct TextureDesc {
     pub size: [u32; 3],
     /// The number of mips.
     pub mips: u32,
+    /// The samples of each texel: 1, or for a multisampled texture 2, 4, 8 or 16.
+    pub samples: u32,
     /// The format of a texel.
     pub format: Format,
 }
@@ -39,17 +41,17 @@ pub struct TextureDesc {
 impl TextureDesc {
     /// A 1D texture.
     pub const fn d1(width: u32, format: Format) -> Self {
-        Self { kind: TextureKind::D1, size: [width, 1, 1], mips: 1, format }
+        Self { kind: TextureKind::D1, size: [width, 1, 1], mips: 1, samples: 1, format }
     }
 
     /// A 2D texture.
     pub const fn d2(width: u32, height: u32, format: Format) -> Self {
-        Self { kind: TextureKind::D2, size: [width, height, 1], mips: 1, format }
+        Self { kind: TextureKind::D2, size: [width, height, 1], mips: 1, samples: 1, format }
     }
 
     /// A 3D texture.
     pub const fn d3(width: u32, height: u32, depth: u32, format: Format) -> Self {
-        Self { kind: TextureKind::D3, size: [width, height, depth], mips: 1, format }
+        Self { kind: TextureKind::D3, size: [width, height, depth], mips: 1, samples: 1, format }
     }
 
     /// A cube: a square 2D texture with the six slices +X, -X, +Y, -Y, +Z and -Z. An array of cubes
@@ -70,6 +72,13 @@ impl TextureDesc {
         self
     }
 
+    /// A 2D texture for `Texture2DMS`, with this many samples in each texel and one mip. On the
+    /// host, the samples of a texel lie together.
+    pub const fn with_samples(mut self, samples: u32) -> Self {
+        self.samples = samples;
+        self
+    }
+
     /// With every mip, down to one texel.
     pub fn with_all_mips(self) -> Self {
         let [width, height, depth] = self.size;
@@ -79,17 +88,18 @@ impl TextureDesc {
 
     /// The size of a mip. Slices do not shrink.
     pub fn mip_size(&self, mip: u32) -> [u32; 3] {
-        self.to_backend().mip_size(mip.min(31))
+        self.with_samples(1).to_backend().mip_size(mip.min(31))
     }
 
     pub(crate) fn to_backend(self) -> backend::TextureDesc {
-        let Self { kind, size, mips, format } = self;
+        let Self { kind, size: [width, height, depth], mips, samples, format } = self;
         let kind = match kind {
             TextureKind::D1 => backend::TextureKind::D1,
+            TextureKind::D2 if samples > 1 => backend::TextureKind::Multisampled(samples),
             TextureKind::D2 => backend::TextureKind::D2,
             TextureKind::D3 => backend::TextureKind::D3,
         };
-        backend::TextureDesc { kind, size, mips, format }
+        backend::TextureDesc { kind, size: [width * samples, height, depth], mips, format }
     }
 
     pub(crate) fn validate(&self, device: &Device) -> Result<()> {
@@ -98,12 +108,22 @@ impl TextureDesc {
         ensure!(self.kind != TextureKind::D1 || height == 1, "a 1D texture has a height of 1");
         let (mips, most) = (self.mips, self.with_all_mips().mips);
         ensure!((1..=most).contains(&mips), "{self} can have 1 to {most} mips, not {mips}");
+        let samples = self.samples;
+        ensure!(
+            samples.is_power_of_two() && samples <= 16,
+            "a texel has 1, 2, 4, 8 or 16 samples, not {samples}"
+        );
+        ensure!(
+            samples == 1 || (self.kind, mips) == (TextureKind::D2, 1),
+            "a multisampled texture is 2D, and has one mip"
+        );
         let (side, third) = match self.kind {
             TextureKind::D3 => (Limit::TextureSide3d, Limit::TextureSide3d),
             _ => (Limit::TextureSide, Limit::TextureSlices),
         };
         let texels = |mip| self.mip_size(mip).into_iter().map(u128::from).product::<u128>();
-        let bytes = (0..mips).map(texels).sum::<u128>() * u128::from(self.format.texel_size());
+        let bytes =
+            (0..mips).map(texels).sum::<u128>() * u128::from(samples * self.format.texel_size());
         [(side, width.max(height).into()), (third, depth.into()), (Limit::TextureBytes, bytes)]
             .into_iter()
             .try_for_each(|(limit, amount)| {
@@ -118,6 +138,9 @@ impl fmt::Display for TextureDesc {
         let ([width, height, depth], format) = (self.size, self.format);
         match self.kind {
             TextureKind::D1 => write!(f, "a 1D {format} texture of width {width}")?,
+            TextureKind::D2 if self.samples > 1 => {
+                write!(f, "a {width}x{height} {format} texture of {} samples", self.samples)?
+            }
             TextureKind::D2 => write!(f, "a {width}x{height} {format} texture")?,
             TextureKind::D3 => return write!(f, "a {width}x{height}x{depth} {format} texture"),
         }
@@ -190,10 +213,10 @@ impl Texture {
     pub fn desc(&self) -> TextureDesc {
         let [width, height, _] = self.whole.desc.mip_size(self.mips.start);
         TextureDesc {
-            kind: self.whole.desc.kind,
             size: [width, height, self.slices.len() as u32],
             mips: self.mips.len() as u32,
             format: self.format,
+            ..self.whole.desc
         }
     }
 

@@ -4,13 +4,17 @@ use groupshared_ir as ir;
 
 use crate::reflect::{
     Access, Dimension, Layout, Member, Normalized, Register, Resource, ResourceKind, Scalar, Shape,
-    Texel,
+    Table, Texel,
 };
 
 pub fn resource(resource: &ir::Resource, used: bool) -> Resource {
     let ir::Register { class, space, index } = resource.register;
     let register = Register { class: class.letter(), space, index };
-    Resource { name: resource.name.clone(), register, kind: kind(&resource.kind), used }
+    let table = resource.table.clone().map(|table| match table {
+        ir::Table::Array { length, inner } => Table::Array { length, inner },
+        ir::Table::Heap => Table::Heap,
+    });
+    Resource { name: resource.name.clone(), register, kind: kind(&resource.kind), table, used }
 }
 
 fn kind(kind: &ir::ResourceKind) -> ResourceKind {

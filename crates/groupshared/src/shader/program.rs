@@ -93,6 +93,13 @@ impl Program {
         Some(&self.0.resources[*position])
     }
 
+    /// The unbounded array or heap, and the index in it, that a name such as `"maps[3000]"` or a
+    /// register in its range stands for. Of the resources of a heap, this is the first.
+    pub fn element(&self, name: &str) -> Option<(&Resource, u32)> {
+        let (position, index) = self.directory().element(&self.0.resources, name)?;
+        Some((&self.0.resources[position], index))
+    }
+
     pub(crate) fn directory(&self) -> &Directory {
         self.0.directory.get_or_init(|| Directory::new(&self.0.resources))
     }

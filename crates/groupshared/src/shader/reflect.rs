@@ -10,15 +10,74 @@ use crate::Format;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Resource {
-    /// The variable's name. Each element of a resource array is a resource of its own, such as
-    /// `maps[2]`. Loose globals are the members of a constant buffer named `$Globals`.
+    /// The variable's name. Each element of an array of up to 1,024 is a resource of its own, such
+    /// as `maps[2]`. Loose globals are the members of a constant buffer named `$Globals`.
     pub name: String,
     /// As declared, or else as the dialect's compiler would assign it.
     pub register: Register,
     /// What can be bound to it.
     pub kind: ResourceKind,
+    /// Present if it stands for many of that kind, which a [`Table`](crate::Table) holds.
+    pub table: Option<Table>,
     /// Whether the entry point reaches it. One that it does not reach need not be bound.
     pub used: bool,
+}
+
+/// How a shader declares many resources as one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Table {
+    /// An array that is unbounded, or has more than 1,024 elements. They are numbered row by row.
+    #[non_exhaustive]
+    Array {
+        /// That of the first dimension, unless it is unbounded.
+        length: Option<u32>,
+        /// Those of any other dimensions.
+        inner: Vec<u32>,
+    },
+    /// `ResourceDescriptorHeap` or `SamplerDescriptorHeap`. Each type that the entry point takes
+    /// from it is a resource of that name, whose register has a class and nothing more.
+    Heap,
+}
+
+impl Table {
+    /// Whether a name is that of a heap, or of an element of one.
+    pub fn is_of_heap(name: &str) -> bool {
+        let (heap, subscript) = name.split_at(name.find('[').unwrap_or(name.len()));
+        [ir::Table::RESOURCE_HEAP, ir::Table::SAMPLER_HEAP].contains(&heap)
+            && (subscript.is_empty() || Self::Heap.index_of(subscript).is_some())
+    }
+
+    /// How many elements the shader can reach.
+    pub fn reach(&self) -> u32 {
+        match self.clone() {
+            Self::Array { length, inner } => ir::Table::Array { length, inner },
+            Self::Heap => ir::Table::Heap,
+        }
+        .reach()
+    }
+
+    /// Reads `[3000]` or `[7][1]`.
+    pub(crate) fn index_of(&self, subscripts: &str) -> Option<u32> {
+        let mut subscripts = subscripts.strip_prefix('[')?.strip_suffix(']')?.split("][");
+        let mut next =
+            || Some(subscripts.next()?.trim().parse::<u64>().ok()?.try_into().unwrap_or(u32::MAX));
+        let mut index: u32 = next()?;
+        for &length in if let Self::Array { inner, .. } = self { &inner[..] } else { &[] } {
+            let subscript = Some(next()?).filter(|&it| it < length).unwrap_or(u32::MAX);
+            index = index.saturating_mul(length).saturating_add(subscript);
+        }
+        subscripts.next().is_none().then_some(index)
+    }
+}
+
+/// As it follows the name in a declaration: `[]` or `[4096][2]`.
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self::Array { length, inner } = self else { return f.write_str("[]") };
+        write!(f, "[{}]", length.map(|it| it.to_string()).unwrap_or_default())?;
+        inner.iter().try_for_each(|length| write!(f, "[{length}]"))
+    }
 }
 
 /// The type of a [`Resource`].
@@ -92,9 +151,9 @@ pub enum Dimension {
     D2,
     /// `Texture2DArray`
     D2Array,
-    /// `Texture2DMS`, to which only [`Null`](crate::Null) can be bound.
+    /// `Texture2DMS`
     D2Multisampled,
-    /// `Texture2DMSArray`, to which only [`Null`](crate::Null) can be bound.
+    /// `Texture2DMSArray`
     D2MultisampledArray,
     /// `Texture3D`
     D3,
@@ -427,6 +486,7 @@ impl fmt::Display for Register {
         let Self { class, space, index } = self;
         match space {
             0 => f.pad(&format!("{class}{index}")),
+            &u32::MAX => f.pad("heap"),
             _ => f.pad(&format!("{class}{index}, space{space}")),
         }
     }

@@ -8,6 +8,7 @@ mod layouts;
 mod misuse;
 mod shaders;
 mod shared;
+mod tables;
 mod textures;
 #[cfg(feature = "wgpu-31")]
 mod wgpu_31;

@@ -45,9 +45,8 @@ fn a_binding_must_suit_its_variable() -> Result<()> {
     );
     assert_fails(pass.try_bind("Target", Sampler::default()), "but this is a sampler");
     assert_fails(pass.try_bind("Lookup", Sampler::default().with_anisotropy(0)), "from 1 to 16");
-    assert!(
-        matches!(pass.try_bind("Multi", &plain), Err(Error::Unsupported(why)) if why.contains("`Multi`"))
-    );
+    let mipped = device.texture(&TextureDesc::d2(4, 2, Format::R32Float).with_mips(2))?;
+    assert_fails(pass.try_bind("Multi", &mipped), "has no mips");
 
     pass.try_bind("Maps[1]", &plain)?;
     let Err(Error::Unbound { variables, .. }) = pass.dispatch(ONE_GROUP) else { panic!() };

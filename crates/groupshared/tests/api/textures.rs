@@ -180,3 +180,21 @@ fn generated_mips_are_means_in_each_slice_and_through_depth() {
         Ok(())
     });
 }
+
+#[test]
+fn the_samples_of_a_texel_lie_together_in_every_transfer() {
+    on_each_device(|device| {
+        let desc = TextureDesc::d2(3, 2, Format::R16Uint).with_samples(2);
+        let (texture, copy) = (device.texture(&desc)?, device.texture(&desc)?);
+        texture.write(&(0..12).collect::<Vec<u16>>())?;
+        assert_eq!(texture.region([1, 1, 0], [2, 1, 1])?.read::<u16>()?, [8, 9, 10, 11]);
+        texture.region([2, 0, 0], [1, 2, 1])?.copy_to(&copy, [1, 0, 0])?;
+        copy.region([0, 1, 0], [1, 1, 1])?.fill(7u16)?;
+        assert_eq!(copy.read::<u16>()?, [0, 0, 4, 5, 0, 0, 7, 7, 10, 11, 0, 0]);
+
+        assert_fails(texture.copy_to(&device.texture(&desc.with_samples(1))?), "differ in samples");
+        assert_fails(device.texture(&desc.with_samples(3)), "1, 2, 4, 8 or 16");
+        assert_fails(device.texture(&desc.with_mips(2)), "one mip");
+        Ok(())
+    });
+}

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use groupshared_ir::{
-    Address, AtomicOp, AtomicTarget, Barrier, BinaryOp, Block, Expression, LoopHint, Scalar,
-    StatementKind, Value,
+    Address, AtomicOp, AtomicTarget, BinaryOp, Block, Expression, LoopHint, Scalar, StatementKind,
+    Value,
 };
 
 use super::Intrinsic;
@@ -25,22 +25,7 @@ pub const TABLE: &[Intrinsic] = &[
     ("InterlockedCompareExchange", 4..=4, function),
     ("InterlockedCompareStoreFloatBitwise", 3..=3, function),
     ("InterlockedCompareExchangeFloatBitwise", 4..=4, function),
-    ("GroupMemoryBarrier", 0..=0, barrier),
-    ("DeviceMemoryBarrier", 0..=0, barrier),
-    ("AllMemoryBarrier", 0..=0, barrier),
-    ("GroupMemoryBarrierWithGroupSync", 0..=0, barrier),
-    ("DeviceMemoryBarrierWithGroupSync", 0..=0, barrier),
-    ("AllMemoryBarrierWithGroupSync", 0..=0, barrier),
 ];
-
-fn barrier(call: &mut Call) -> Lowered<Operand> {
-    call.cx.code.push(StatementKind::Barrier(Barrier {
-        group_memory: !call.name.starts_with("Device"),
-        device_memory: !call.name.starts_with("Group"),
-        sync: call.name.ends_with("Sync"),
-    }));
-    call.void()
-}
 
 /// The names that byte-address buffers have as methods, without the `64` that may follow.
 pub fn method_names<'a>() -> impl Iterator<Item = &'a str> {

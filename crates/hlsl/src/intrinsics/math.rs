@@ -70,7 +70,7 @@ pub const TABLE: &[Intrinsic] = &[
     ("and", 2..=2, |c| c.each(Only(Base::Bool), |[a, b]| a & b)),
     ("or", 2..=2, |c| c.each(Only(Base::Bool), |[a, b]| a | b)),
     ("select", 3..=3, select),
-    ("NonUniformResourceIndex", 1..=1, |c| c.each(Any, |[index]| index)),
+    ("NonUniformResourceIndex", 1..=1, |c| c.each(Any, |[index]| non_uniform(index))),
     ("CheckAccessFullyMapped", 1..=1, |c| c.each(Only(Base::Bool), |[status]| status)),
 ];
 
@@ -179,7 +179,21 @@ fn fxc_multiplies_out(power: f64, components: u8) -> bool {
 }
 
 /// The value of a float constant whose components are all alike.
-pub fn uniform_constant(call: &Call, value: Typed) -> Option<f64> {
+/// Whatever a number is, it becomes a `uint` when it is used as an index.
+fn non_uniform(index: Term) -> Term {
+    let scalar = index.scalar();
+    match scalar {
+        Scalar::I32 | Scalar::U32 | Scalar::F32 => {
+            index.bitcast(Scalar::U32).unary(UnaryOp::NonUniform).bitcast(scalar)
+        }
+        Scalar::I16 | Scalar::U16 => {
+            index.convert(Scalar::U32).unary(UnaryOp::NonUniform).convert(scalar)
+        }
+        _ => index,
+    }
+}
+
+fn uniform_constant(call: &Call, value: Typed) -> Option<f64> {
     let bits = call.cx.code.constant_of(value.value())?;
     let is_uniform = bits[..value.ty.columns().into()].iter().all(|&other| other == bits[0])
         && value.rows().iter().all(|&row| row == value.value());

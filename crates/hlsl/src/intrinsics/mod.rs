@@ -4,9 +4,11 @@
 //! lowerings are formulas over [`Term`](crate::term::Term)s.
 
 mod atomic;
+mod barrier;
 mod bits;
 mod buffer;
 mod call;
+mod derivative;
 mod linear;
 mod math;
 mod stage;
@@ -31,8 +33,9 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Intrinsic>> =
     LazyLock::new(|| all().map(|entry| (entry.0, entry)).collect());
 
 fn all() -> impl Iterator<Item = &'static Intrinsic> {
-    [math::TABLE, linear::TABLE, bits::TABLE, atomic::TABLE, wave::TABLE, stage::TABLE]
+    [math::TABLE, linear::TABLE, bits::TABLE, atomic::TABLE, barrier::TABLE]
         .into_iter()
+        .chain([wave::TABLE, derivative::TABLE, stage::TABLE])
         .flatten()
 }
 
@@ -107,9 +110,7 @@ impl Builtins for Intrinsics {
                     buffer::Structured { resource, element, kind, row_major }.method(&mut call)
                 }
                 Object::Texels(texels) => texture::Texture { resource, texels }.method(&mut call),
-                Object::Constants { .. } | Object::Sampler { .. } => {
-                    Err(call.no_such_method(object, []))
-                }
+                _ => Err(call.no_such_method(object, [])),
             }
         })
     }

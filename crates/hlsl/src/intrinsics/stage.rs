@@ -1,20 +1,13 @@
 //! Intrinsics of other shader stages. Shared headers use them, so they are errors only when reached.
 
 use super::Intrinsic;
-use super::call::{Call, Domain};
+use super::call::Call;
 use crate::lower::{Lowered, Operand};
 use crate::types::{Feature, Numeric};
 
 const ANY: std::ops::RangeInclusive<usize> = 0..=usize::MAX;
 
 pub const TABLE: &[Intrinsic] = &[
-    ("ddx", 1..=1, derivative),
-    ("ddy", 1..=1, derivative),
-    ("ddx_coarse", 1..=1, derivative),
-    ("ddy_coarse", 1..=1, derivative),
-    ("ddx_fine", 1..=1, derivative),
-    ("ddy_fine", 1..=1, derivative),
-    ("fwidth", 1..=1, derivative),
     ("IsHelperLane", 0..=0, is_helper_lane),
     ("clip", 1..=1, graphics),
     ("EvaluateAttributeAtCentroid", 1..=1, graphics),
@@ -84,11 +77,6 @@ pub const TABLE: &[Intrinsic] = &[
     ("PrimitiveIndex", ANY, rays),
     ("HitKind", ANY, rays),
 ];
-
-fn derivative(call: &mut Call) -> Lowered<Operand> {
-    call.forbid("needs derivatives, which a compute shader does not have");
-    call.each(Domain::Approximate, |[x]| x)
-}
 
 fn is_helper_lane(call: &mut Call) -> Lowered<Operand> {
     let never = call.cx.code.uniform_bits(Numeric::BOOL.row(), 0);

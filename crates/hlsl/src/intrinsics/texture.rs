@@ -9,8 +9,9 @@ use groupshared_passes::scalar::integer_value;
 
 use super::buffer::output_length;
 use super::call::Call;
-use super::math::uniform_constant;
+use super::derivative::coarse;
 use crate::lower::{Location, Lowered, Operand, TexelPlace, Typed};
+use crate::shipping::rules;
 use crate::term::formula;
 use crate::types::{Base, Numeric, Object, Texels};
 
@@ -29,7 +30,8 @@ enum Method {
     Filter(Detail, bool),
     /// With the channel, and whether it compares.
     Gather(u8, bool),
-    CalculateLevelOfDetail,
+    /// With whether it is clamped.
+    CalculateLevelOfDetail(bool),
 }
 
 /// Where a filtered read gets its level of detail.
@@ -65,8 +67,8 @@ const METHODS: &[(&str, Method)] = &[
     ("GatherCmpGreen", Method::Gather(1, true)),
     ("GatherCmpBlue", Method::Gather(2, true)),
     ("GatherCmpAlpha", Method::Gather(3, true)),
-    ("CalculateLevelOfDetail", Method::CalculateLevelOfDetail),
-    ("CalculateLevelOfDetailUnclamped", Method::CalculateLevelOfDetail),
+    ("CalculateLevelOfDetail", Method::CalculateLevelOfDetail(true)),
+    ("CalculateLevelOfDetailUnclamped", Method::CalculateLevelOfDetail(false)),
 ];
 
 const OFFSETS: RangeInclusive<i128> = -8..=7;
@@ -92,14 +94,12 @@ impl Texture {
             Method::Filter(detail, compares) => self.filter(call, detail, compares),
             Method::Gather(channel, compares) => self.gather(call, channel, compares),
             Method::GetSamplePosition => {
-                Err(call.cx.refuse(call.span, "multisampled textures are not supported"))
+                call.check_count(1..=1)?;
+                let sample = call.value(0, Base::Uint, 1)?;
+                let position = call.cx.code.sample_position(self.resource, sample);
+                call.result(Numeric::vector(Base::Float, 2), position)
             }
-            Method::CalculateLevelOfDetail => {
-                call.check_count(2..=2)?;
-                call.forbid("needs derivatives, which a compute shader does not have");
-                let level = call.cx.code.number(ir::Type::F32, 0.0);
-                call.result(Numeric::FLOAT, level)
-            }
+            Method::CalculateLevelOfDetail(is_clamped) => self.level_of_detail(call, is_clamped),
         }
     }
 
@@ -109,7 +109,7 @@ impl Texture {
             Method::GetDimensions => true,
             Method::GetSamplePosition => self.is_multisampled(),
             Method::Filter(_, true) => self.has_mips() && self.texels.dimension != Dimension::D3,
-            Method::Filter(_, false) | Method::CalculateLevelOfDetail => self.has_mips(),
+            Method::Filter(_, false) | Method::CalculateLevelOfDetail(_) => self.has_mips(),
             Method::Gather(..) => self.has_mips() && self.size_axes() == 2,
         }
     }
@@ -119,7 +119,7 @@ impl Texture {
     }
 
     fn is_multisampled(self) -> bool {
-        matches!(self.texels.dimension, Dimension::D2Multisampled | Dimension::D2MultisampledArray)
+        self.texels.dimension.is_multisampled()
     }
 
     fn has_mips(self) -> bool {
@@ -213,21 +213,58 @@ impl Texture {
         Ok(Some(formula(&mut call.cx.code, [offset], |[offset]| (offset << 26) >> 26)))
     }
 
+    /// The first argument. An element of a heap takes the type that is needed.
+    fn sampler(call: &mut Call, compares: bool) -> Lowered<Value> {
+        let (argument, wanted) = (&call.arguments[0], Object::Sampler { comparison: compares });
+        match call.cx.types.as_object(argument.ty) {
+            Some(Object::HeapEntry { .. }) => call.object(&rules::NO_DXC_OVERLOAD),
+            Some(found) if found == wanted => {}
+            _ if compares => return Err(call.cx.mismatch(argument, "a `SamplerComparisonState`")),
+            _ => return Err(call.cx.mismatch(argument, "a `SamplerState`")),
+        }
+        let wanted = call.cx.types.object(wanted);
+        let sampler = call.cx.convert(argument, wanted)?;
+        Ok(call.cx.load_object(&sampler)?.1)
+    }
+
     /// Reads the sampler, the location and any value to compare with.
     fn sample(self, call: &mut Call, compares: bool, mode: SampleMode) -> Lowered<Sample> {
-        let expected = if compares { "a `SamplerComparisonState`" } else { "a `SamplerState`" };
-        let argument = &call.arguments[0];
-        if call.cx.types.as_object(argument.ty) != Some(Object::Sampler { comparison: compares }) {
-            return Err(call.cx.mismatch(argument, expected));
-        }
         Ok(Sample {
             texture: self.resource,
-            sampler: call.cx.load_object(argument)?.1,
+            sampler: Self::sampler(call, compares)?,
             coordinate: call.value(1, Base::Float, self.texels.dimension.coordinates())?,
             compare: compares.then(|| call.value(2, Base::Float, 1)).transpose()?,
             mode,
             offset: None,
         })
+    }
+
+    /// The derivatives of a location across and down its quad.
+    fn slopes(self, call: &mut Call, location: Value) -> [Value; 2] {
+        let code = &mut call.cx.code;
+        let axes = code.slice(location, 0, self.texels.dimension.axes());
+        [false, true].map(|is_down| formula(code, [axes], |[axes]| coarse(axes, is_down)))
+    }
+
+    /// `CalculateLevelOfDetail...(sampler, location)`, where the location has no slice.
+    fn level_of_detail(self, call: &mut Call, is_clamped: bool) -> Lowered<Operand> {
+        call.check_count(2..=2)?;
+        let found = call.cx.types.as_object(call.arguments[0].ty);
+        let compares = found == Some(Object::Sampler { comparison: true });
+        if compares {
+            call.object(&rules::COMPARED_DETAIL);
+        }
+        let (sampler, dimension) = (Self::sampler(call, compares)?, self.texels.dimension);
+        let location = call.value(1, Base::Float, dimension.axes())?;
+        let [x, y] = self.slopes(call, location);
+        let code = &mut call.cx.code;
+        let parts = [location, code.number(ir::Type::F32, 0.0)];
+        let coordinate = code.compose(&parts[..1 + usize::from(dimension.is_array())]);
+        let (texture, mode) = (self.resource, SampleMode::Detail { x, y });
+        let sample = Sample { texture, sampler, coordinate, mode, offset: None, compare: None };
+        let levels = code.emit(ir::Type::F32.with_components(2), Expression::Sample(sample.into()));
+        let level = code.extract(levels, (!is_clamped).into());
+        call.result(Numeric::FLOAT, level)
     }
 
     fn emit(self, call: &mut Call, sample: Sample) -> Value {
@@ -263,35 +300,31 @@ impl Texture {
         let status = clamp + usize::from(takes_clamp);
         call.check_count(required..=status + 1)?;
         self.require_floats(call);
-        if matches!(detail, Detail::Implicit | Detail::Biased) {
-            let instead = if compares { "SampleCmpLevelZero" } else { "SampleLevel" };
-            call.forbid(&format!(
-                "needs derivatives, which a compute shader does not have; use `{instead}`"
-            ));
-        }
-        let axes = self.texels.dimension.axes();
-        let mode = match detail {
-            Detail::Zero | Detail::Implicit => {
-                SampleMode::Level(call.cx.code.number(ir::Type::F32, 0.0))
-            }
-            Detail::Level | Detail::Biased => {
-                SampleMode::Level(call.value(first, Base::Float, 1)?)
-            }
-            Detail::Gradient => SampleMode::Gradient {
-                x: call.value(first, Base::Float, axes)?,
-                y: call.value(first + 1, Base::Float, axes)?,
-            },
-        };
-        let mut sample = self.sample(call, compares, mode)?;
+        let zero = SampleMode::Level(call.cx.code.number(ir::Type::F32, 0.0));
+        let mut sample = self.sample(call, compares, zero)?;
         if !self.is_cube() {
             sample.offset = self.offset(call, required)?;
         }
-        if takes_clamp && clamp < call.arguments.len() {
-            let least_level = call.load_as(clamp, Numeric::FLOAT)?;
-            if !uniform_constant(call, least_level).is_some_and(|level| level <= 0.0) {
-                call.forbid("with a clamp on the level of detail is not supported; set the sampler's instead");
+        let has_clamp = takes_clamp && clamp < call.arguments.len();
+        let least = has_clamp.then(|| call.value(clamp, Base::Float, 1)).transpose()?;
+        // No level below zero is read anyway, and shaders pass that to reach the status.
+        let least = least.filter(|&it| call.cx.code.constant_of(it) != Some([0; 4]));
+        let axes = self.texels.dimension.axes();
+        sample.mode = match detail {
+            Detail::Zero => zero,
+            Detail::Level => SampleMode::Level(call.value(first, Base::Float, 1)?),
+            Detail::Gradient => SampleMode::Gradient {
+                x: call.value(first, Base::Float, axes)?,
+                y: call.value(first + 1, Base::Float, axes)?,
+                bias: None,
+                least,
+            },
+            Detail::Implicit | Detail::Biased => {
+                let bias = (detail == Detail::Biased).then(|| call.value(first, Base::Float, 1));
+                let [x, y] = self.slopes(call, sample.coordinate);
+                SampleMode::Gradient { x, y, bias: bias.transpose()?, least }
             }
-        }
+        };
         let value = self.emit(call, sample);
         call.output_status(status)?;
         match compares {

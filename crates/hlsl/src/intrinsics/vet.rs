@@ -9,6 +9,7 @@ fn availability(name: &str) -> Option<&'static Rule> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {
         "NonUniformResourceIndex" => &rules::NON_UNIFORM_INDEX,
+        "Barrier" => &rules::INTRINSIC_6_8,
         "msad4" => &rules::SM4_INTRINSIC,
         "isnormal" => &rules::DXC_NAME,
         "and" | "or" | "select" | "IsHelperLane" => &rules::INTRINSIC_6_0,
@@ -51,7 +52,7 @@ impl Call<'_, '_> {
         let rule = match self.name {
             _ if has_type_argument => &rules::TYPED_LOAD,
             "SampleCmpLevel" => &rules::METHOD_6_7,
-            "SampleCmpGrad" => &rules::METHOD_6_8,
+            "SampleCmpGrad" | "SampleCmpBias" => &rules::METHOD_6_8,
             "Gather" | "GatherCmp" if self.arguments.len() > 5 => &rules::NO_OVERLOAD,
             "GatherGreen" | "GatherBlue" | "GatherAlpha" => &rules::SM4_INTRINSIC,
             "GetDimensions" if is_buffer && types().flatten().any(|ty| ty.base.is_float()) => {

@@ -8,8 +8,8 @@ mod vet;
 use std::sync::Arc;
 
 use groupshared_ir::{
-    self as ir, Diagnostic, Function, Handle, Module, RegisterClass, ResourceKind, SourceMap,
-    Space, Span, StatementKind, StructuredAccess, Variable,
+    self as ir, Diagnostic, Expression, Function, Handle, Module, RegisterClass, ResourceKind,
+    SourceMap, Space, Span, StatementKind, StructuredAccess, Variable, WaveOp,
 };
 use groupshared_passes::{Usage, barrier_uniformity, compact_bindings, decide_branches, prune};
 use rustc_hash::FxHashSet;
@@ -53,7 +53,7 @@ pub fn link(
 
     let usage = Usage::of(&module);
     note_counters(lowerer, &mut module, &usage);
-    note_quads(lowerer, &mut module);
+    note_quads(lowerer, &mut module, &usage);
     check_sizes(lowerer, &module);
     warn_of_barriers(lowerer, &module, &usage);
     Ok((module, copies.exports, Reached { functions, witnesses }))
@@ -141,7 +141,7 @@ fn bind_resources(lowerer: &mut Lowerer, module: &mut Module) {
     let used: Vec<_> = compact_bindings(module).into_iter().map(Handle::index).collect();
     (module.resources, module.unused_resources) = registers::assign(lowerer, &used);
     let is_log = |resource: &ir::Resource| resource.name == ir::Log::RESOURCE;
-    module.unused_resources.retain(|resource| !is_log(resource));
+    module.unused_resources.retain(|it| !is_log(it) && it.table != Some(ir::Table::Heap));
     if module.resources.as_slice().iter().any(is_log) {
         module.messages = lowerer.messages.clone();
     }
@@ -154,26 +154,43 @@ fn name_variables(lowerer: &Lowerer, module: &mut Module) {
 }
 
 /// Shader model 6.6 defines quads for a group with even sides, and for a row of whole quads.
-fn note_quads(lowerer: &mut Lowerer, module: &mut Module) {
-    let mut first_call = None;
-    for function in module.functions.as_slice().iter().filter(|_| !lowerer.quad_calls.is_empty()) {
+fn note_quads(lowerer: &mut Lowerer, module: &mut Module, usage: &Usage) {
+    let (mut first_call, mut derivative) = (None, None);
+    let has_any = usage.derivatives || !lowerer.quad_calls.is_empty();
+    for function in module.functions.as_slice().iter().filter(|_| has_any) {
         ir::walk(&function.body, &mut |statement| {
             first_call = first_call.or(lowerer.quad_calls.get(&statement.span).copied());
+            if let StatementKind::Let(value) = statement.kind
+                && let Expression::Wave(WaveOp::Derivative { .. }) =
+                    function.values[value].expression
+            {
+                derivative.get_or_insert(statement.span);
+            }
         });
     }
-    let (Some(span), [width, height, depth]) = (first_call, module.group_size) else { return };
+    let (Some(span), [width, height, depth]) = (derivative.or(first_call), module.group_size)
+    else {
+        return;
+    };
     module.has_square_quads = width % 2 == 0 && height % 2 == 0;
-    if !module.has_square_quads && (width % 4, height, depth) != (0, 1, 1) {
-        let message = format!("Direct3D defines no quads in a group of {width}x{height}x{depth}");
-        let note = "here a quad is four threads with consecutive `SV_GroupIndex`";
-        lowerer.report(Diagnostic::warning(span, message).with_note(note));
+    if module.has_square_quads || (width % 4, height, depth) == (0, 1, 1) {
+        return;
     }
+    let group = format!("a group of {width}x{height}x{depth}");
+    lowerer.report(match derivative {
+        Some(_) => Diagnostic::error(span, format!("derivatives need quads, and {group} has none"))
+            .with_note("give the group an even width and height, or one row of a multiple of four")
+            .with_note("`SampleLevel` and `SampleGrad` need no derivatives"),
+        None => Diagnostic::warning(span, format!("Direct3D defines no quads in {group}"))
+            .with_note("here a quad is four threads with consecutive `SV_GroupIndex`"),
+    });
 }
 
 /// Marks the buffers whose counters are stepped, each of which may go one way only.
 fn note_counters(lowerer: &mut Lowerer, module: &mut Module, usage: &Usage) {
     for (resource, used) in module.resources.as_mut_slice().iter_mut().zip(&usage.resources) {
-        if let Some((up, down)) = used.incremented_at.zip(used.decremented_at) {
+        let both = used.incremented_at.zip(used.decremented_at);
+        if let Some((up, down)) = both.filter(|_| resource.table.is_none()) {
             let message = format!(
                 "one shader cannot both increment and decrement the counter of `{}`",
                 resource.name

@@ -16,7 +16,9 @@ const SM4_GROUPSHARED_ELEMENT: u32 = 256;
 /// `span` is the name of the entry point.
 pub fn vet(lowerer: &mut Lowerer, module: &Module, span: Span) {
     let resources = module.resources.as_slice().iter();
-    resources.filter(|it| it.name != ir::Log::RESOURCE).for_each(|it| resource(lowerer, it));
+    let is_declared =
+        |it: &&Resource| it.name != ir::Log::RESOURCE && it.table != Some(ir::Table::Heap);
+    resources.filter(is_declared).for_each(|it| resource(lowerer, it));
     for function in module.functions.as_slice() {
         ir::walk(&function.body, &mut |statement| {
             if let StatementKind::Let(value) = statement.kind {
@@ -69,6 +71,7 @@ fn operation(
         }
         Expression::Atomic { .. } if ty.scalar.size() == 8 => (&rules::WIDE_ATOMIC, ""),
         Expression::Atomic { .. } | Expression::Counter { .. } => (&rules::SM4_ATOMIC, ""),
+        Expression::Wave(ir::WaveOp::Derivative { .. }) => (&rules::DERIVATIVE, ""),
         Expression::BufferLength(_) => (&rules::SM4_OPERATION, "the length of a buffer"),
         Expression::Sample(sample) if matches!(sample.mode, SampleMode::Gather { .. }) => {
             match sample.compare {

@@ -103,6 +103,9 @@ impl<'a> Lowerer<'a> {
                 let stride = self.types.stride(element, place.row_major, place.packing);
                 Location::Buffer(self.stepped(*place, index, stride))
             }
+            &Location::Descriptors { table, first } => {
+                self.descriptors(table, Some(first), index, element, array.span).location
+            }
             _ => unreachable!("aggregates are in variables or buffers"),
         };
         array.part(element, location)
@@ -272,7 +275,9 @@ impl<'a> Lowerer<'a> {
                 let components = if dimension == Dimension::Cube { 2 } else { dimension.axes() };
                 (self.code.slice(size, 0, components), components)
             }
-            (Object::Sampler { .. }, _) => return Err(self.mismatch(object, "a texture or buffer")),
+            (other, _) if !other.is_resource() || matches!(other, Object::Sampler { .. }) => {
+                return Err(self.mismatch(object, "a texture or buffer"));
+            }
             (_, resource) => (self.code.emit(ir::Type::U32, Expression::BufferLength(resource)), 1),
         };
         Ok(Typed::new(Numeric::vector(Base::Uint, components), value).at(object.span))
@@ -323,6 +328,9 @@ impl<'a> Lowerer<'a> {
                 Ok(self.subscript(&base.settled(), ty, index))
             }
             (Type::Struct(_), _) => self.call_operator("[]", vec![base, index], span),
+            (_, Some(Object::Table { .. } | Object::Heap { .. })) => {
+                self.index_table(&base, &index)
+            }
             (_, Some(Object::Texels(texels))) => self.texel(&base, texels, &index, None, span),
             (
                 _,

@@ -9,6 +9,7 @@ pub struct Checkpoint {
     work: u64,
     resources: usize,
     has_log: bool,
+    heaps: usize,
 }
 
 impl Lowerer<'_> {
@@ -19,6 +20,7 @@ impl Lowerer<'_> {
             work: self.code.work,
             resources: self.resources.len(),
             has_log: self.log_handle.is_some(),
+            heaps: self.heaps.len(),
         }
     }
 
@@ -27,6 +29,8 @@ impl Lowerer<'_> {
         // Those of an entry point's `uniform` parameters.
         self.resources.truncate(to.resources);
         (self.report, self.code.work) = (to.report, to.work);
-        (!self.has_told_of_routine && self.log_handle.is_some() == to.has_log).then_some(self)
+        let has_same_resources =
+            (self.log_handle.is_some(), self.heaps.len()) == (to.has_log, to.heaps);
+        (!self.has_told_of_routine && has_same_resources).then_some(self)
     }
 }

@@ -148,6 +148,11 @@ impl Lowerer<'_> {
             (Some(Object::Unsupported(feature)), _) => {
                 return Err(self.refuse(span, feature.refusal()));
             }
+            (Some(Object::HeapEntry { .. }), _)
+                if self.types.as_object(to).is_some_and(Object::is_resource) =>
+            {
+                return self.typed_entry(operand, to);
+            }
             (Some(_), Type::Object(_)) if self.conversion_cost(operand.ty, to).is_some() => {
                 return Ok(Operand::temporary(to, Location::Handle(self.handle(operand)), span));
             }

@@ -5,7 +5,7 @@ use std::ops::Add;
 
 use super::Lowerer;
 use crate::Dialect;
-use crate::types::{Base, Feature, Numeric, Object, Texels, Type};
+use crate::types::{Base, Numeric, Object, Texels, Type};
 
 /// How many leading scalars of two aggregates are compared.
 const COMPARED_SCALARS: usize = 64;
@@ -132,9 +132,7 @@ fn object_cost(from: Object, to: Object) -> Option<Cost> {
             let cost = if from.element == to.element { Cost::odd(1) } else { Cost::LIBERTY };
             (essence(from) == essence(to)).then_some(cost)
         }
-        (Object::Unsupported(Feature::DescriptorHeaps | Feature::UnboundedArrays), _) => {
-            Some(Step::Promotion.into())
-        }
+        (Object::HeapEntry { .. }, _) if to.is_resource() => Some(Step::Promotion.into()),
         _ => None,
     }
 }
@@ -153,7 +151,13 @@ impl Lowerer<'_> {
                 (from.count() == 1 && !from.base.is_float()).then_some(Cost::LIBERTY)
             }
             (Type::Object(from), Type::Object(to)) => {
-                object_cost(self.types.objects[from], self.types.objects[to])
+                match (self.types.objects[from], self.types.objects[to]) {
+                    (
+                        Object::Table { element: from, .. },
+                        Object::Table { element: to, length: None },
+                    ) => Some(self.conversion_cost(from, to)? + Cost::odd(1)),
+                    (from, to) => object_cost(from, to),
+                }
             }
             (Type::Struct(_), Type::Object(_)) => self.is_interface(to).then_some(promotion),
             (Type::Object(from), _) => match self.types.objects[from] {

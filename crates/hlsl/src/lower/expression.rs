@@ -9,15 +9,12 @@ use super::{Location, Lowered, Lowerer, Operand, Typed, access};
 use crate::Dialect;
 use crate::shipping::rules;
 use crate::syntax::ast::{Expr, ExprKind, FloatSuffix, IntegerLiteral, Name, TemplateArgument};
-use crate::types::{Base, Feature, Numeric, Packing, Type};
+use crate::types::{Base, Feature, Numeric, Object, Packing, Type, heap_name};
 
 /// The feature that a built-in value belongs to, if it is out of scope.
 fn unsupported_name(name: &str) -> Option<Feature> {
     const RAY_PREFIXES: [&str; 5] =
         ["RAY_FLAG_", "COMMITTED_", "CANDIDATE_", "HIT_KIND_", "RAYTRACING_"];
-    if matches!(name, "ResourceDescriptorHeap" | "SamplerDescriptorHeap") {
-        return Some(Feature::DescriptorHeaps);
-    }
     RAY_PREFIXES.iter().any(|prefix| name.starts_with(prefix)).then_some(Feature::RayQueries)
 }
 
@@ -170,11 +167,29 @@ impl<'a> Lowerer<'a> {
         match (found, unsupported_name(self.text(name.symbol))) {
             (Some(entity), _) => self.entity_operand(entity, name),
             (None, Some(feature)) => Err(self.refuse(name.span, feature.refusal())),
-            (None, None) => match self.unborn_local(name) {
+            (None, None) => match self.unborn_local(name).or_else(|| self.predefined(name)) {
                 Some(local) => Ok(local),
                 None => Err(self.unknown_name(None, name, Role::Value, "name")),
             },
         }
+    }
+
+    /// The heaps, and the flags of `Barrier`.
+    fn predefined(&mut self, Name { symbol, span }: Name) -> Option<Operand> {
+        let flag = match self.text(symbol) {
+            name @ (ir::Table::RESOURCE_HEAP | ir::Table::SAMPLER_HEAP) => {
+                self.object(&rules::HEAP, span, name);
+                let ty = self.types.object(Object::Heap { samplers: name == heap_name(true) });
+                return Some(Operand::temporary(ty, Location::Nowhere, span));
+            }
+            "UAV_MEMORY" | "GROUP_SYNC" => 1,
+            "GROUP_SHARED_MEMORY" | "GROUP_SCOPE" => 2,
+            "NODE_INPUT_MEMORY" | "DEVICE_SCOPE" => 4,
+            "NODE_OUTPUT_MEMORY" => 8,
+            "ALL_MEMORY" => 15,
+            _ => return None,
+        };
+        Some(self.scalar(Base::Uint, flag, span))
     }
 
     /// A local may be named in its own initialiser. Since that then overwrites it, another variable

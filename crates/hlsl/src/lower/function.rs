@@ -11,7 +11,7 @@ use super::scope::Role;
 use super::{Lowered, Lowerer, Operand, Stop};
 use crate::limits;
 use crate::syntax::ast::{self, Expr, Modifiers, Name, TypeKind};
-use crate::types::{Feature, Object, Packing, Type};
+use crate::types::{Packing, Type};
 
 pub struct Function<'a> {
     /// The definition, once it has been read.
@@ -233,12 +233,7 @@ impl<'a> Lowerer<'a> {
             written.parameters.iter().map(|ast::Parameter { ty: written, declarator }| {
                 self.check_work()?;
                 let common = self.resolve_type(written)?;
-                let is_unbounded =
-                    declarator.dimensions.first().is_some_and(|first| first.length.is_none());
-                let ty = match is_unbounded && self.types.bulk(common.ty).has_objects {
-                    true => self.types.object(Object::Unsupported(Feature::UnboundedArrays)),
-                    false => self.array_type(common.ty, &declarator.dimensions)?,
-                };
+                let ty = self.type_or_table(common.ty, &declarator.dimensions)?;
                 if ty == Type::Void {
                     return Err(self.error(written.span, "a parameter cannot be `void`"));
                 }

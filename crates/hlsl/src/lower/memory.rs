@@ -145,7 +145,9 @@ impl Lowerer<'_> {
                 );
                 self.code.binary_bits(BinaryOp::ShiftRight, top, (width - count).into())
             }
-            Location::Nowhere | Location::Handle(_) => unreachable!("a number is somewhere"),
+            Location::Nowhere | Location::Handle(_) | Location::Descriptors { .. } => {
+                unreachable!("a number is somewhere")
+            }
         };
         Typed::new(ty, value)
     }
@@ -405,7 +407,10 @@ impl Lowerer<'_> {
                 let new = self.insert_bits(old.value(), *bits, value.value());
                 self.write(whole, Typed::new(old.ty, new));
             }
-            Location::Nowhere | Location::Computed(_) | Location::Handle(_) => {
+            Location::Nowhere
+            | Location::Computed(_)
+            | Location::Handle(_)
+            | Location::Descriptors { .. } => {
                 unreachable!("values are read-only")
             }
         }

@@ -30,6 +30,7 @@ mod routine;
 mod scope;
 mod statement;
 mod symbols;
+mod table;
 mod template;
 mod type_name;
 mod vet_declaration;
@@ -81,6 +82,10 @@ pub struct Lowerer<'a> {
     wrapped_literals: FxHashSet<Span>,
     /// The handle of the buffer that `printf` writes to, once there is one.
     log_handle: Option<ir::Bits>,
+    /// The resource for each type that is taken from a heap, and for whether that is coherent.
+    heaps: FxHashMap<Type, ir::Bits>,
+    /// Those that are written anywhere with `globallycoherent`.
+    coherent_types: FxHashSet<Type>,
     report: Report,
     scopes: Scopes,
     /// The scope that holds the members of each struct and enum.
@@ -209,6 +214,8 @@ impl<'a> Lowerer<'a> {
             quad_calls: FxHashSet::default(),
             wrapped_literals: FxHashSet::default(),
             log_handle: None,
+            heaps: FxHashMap::default(),
+            coherent_types: FxHashSet::default(),
             builtins,
             dialect,
             profile: options.profile,

@@ -81,13 +81,18 @@ impl Operand {
     }
 }
 
-/// Structs and arrays are always in `Variables` or a `Buffer`.
+/// Structs and arrays are always in `Variables`, a `Buffer` or `Descriptors`.
 #[derive(Clone, Debug)]
 pub enum Location {
     Nowhere,
     Computed(Typed),
     /// A resource as a value.
     Handle(Value),
+    /// An array of resources within a table, from a `uint` on.
+    Descriptors {
+        table: Value,
+        first: Value,
+    },
     Variables(Variables),
     Buffer(BufferPlace),
     Texel(TexelPlace),

@@ -4,12 +4,13 @@ use groupshared_ir::{
     self as ir, Bits, Diagnostic, Layout, Member, RegisterClass, ResourceKind, Shape, Space, Span,
     StructuredAccess, Value,
 };
+use groupshared_passes::MOST_TABLES;
 
 use super::entity::{Entity, Qualified};
 use super::{Location, Lowered, Lowerer, Operand};
 use crate::shipping::rules;
 use crate::syntax::ast::{self, Declarator, Modifiers};
-use crate::types::{Feature, Object, Packer, Packing, ROW_BYTES, StructuredKind, Type, abridged};
+use crate::types::{Object, Packer, Packing, ROW_BYTES, StructuredKind, Type, abridged, heap_name};
 use crate::{Dialect, limits};
 
 #[derive(Clone)]
@@ -165,7 +166,8 @@ impl<'a> Lowerer<'a> {
         let register =
             ir::Register { class, space: written.map_or(0, |register| register.space), index };
         let coherent = declaration.coherent && class == RegisterClass::UnorderedAccess;
-        let resource = ir::Resource { name, register, kind, coherent, span: declaration.span };
+        let resource =
+            ir::Resource { name, register, kind, coherent, table: None, span: declaration.span };
         self.resources.push(DeclaredResource { resource, has_slot: slot.is_some(), array_start });
         self.resources.len() as Bits
     }
@@ -194,13 +196,9 @@ impl<'a> Lowerer<'a> {
                 this.uniform(constants, common.ty, row_major, declarator)
             });
         }
-        if declarator.dimensions.first().is_some_and(|first| first.length.is_none()) {
-            return Err(self.refuse(name.span, Feature::UnboundedArrays.refusal()));
-        }
-        let ty = self.declared_type(common.ty, declarator)?;
-        if self.types.bulk(ty).scalars > limits::RESOURCE_ARRAY {
-            return Err(self.refuse(name.span, Feature::HugeResourceArrays.refusal()));
-        }
+        let ty = self.type_or_table(common.ty, &declarator.dimensions)?;
+        self.require_complete(ty, name.span)?;
+        self.require_few(ty, name.span)?;
         let numbers = match bulk.has_numbers {
             true => Some(self.in_constants(constants, name.span, |this, constants| {
                 this.uniform(constants, common.ty, row_major, declarator)
@@ -233,11 +231,41 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    fn require_few(&mut self, ty: Type, span: Span) -> Lowered<()> {
+        let limit = limits::RESOURCE_ARRAY;
+        match self.types.bulk(ty).scalars > limit {
+            true => Err(self.refuse(span, format!("structs may hold at most {limit} resources"))),
+            false => Ok(()),
+        }
+    }
+
+    /// Declares a heap as a type sees it, and returns the number. The register is one that no shader
+    /// would name.
+    pub(super) fn declare_heap(&mut self, ty: Type, coherent: bool, span: Span) -> Lowered<Bits> {
+        let class = self.types.as_object(ty).map(Object::register_class);
+        let (name, start) =
+            (heap_name(class == Some(RegisterClass::Sampler)), self.resources.len());
+        let slot = class.map(|class| (class.letter(), 1));
+        let registers = vec![ast::Register { slot, space: u32::MAX, span }];
+        let declaration = Declaration { registers, coherent, span, start, is_plain_array: true };
+        self.declare_resource(name.into(), ty, &declaration)?;
+        self.make_table(start, ir::Table::Heap)?;
+        Ok(start as Bits + 1)
+    }
+
+    fn make_table(&mut self, position: usize, table: ir::Table) -> Lowered<()> {
+        self.resources[position].resource.table = Some(table);
+        self.code.work += position as u64 / 64;
+        if self.resources.iter().filter(|it| it.resource.table.is_some()).count() > MOST_TABLES {
+            let message = format!("a file may have at most {MOST_TABLES} unbounded arrays");
+            return Err(self.give_up(self.resources[position].resource.span, message));
+        }
+        Ok(())
+    }
+
     /// Declares a resource that is part of an input of the entry point.
     pub(super) fn input_resource(&mut self, name: &str, ty: Type, span: Span) -> Lowered<Operand> {
-        if self.types.bulk(ty).scalars > limits::RESOURCE_ARRAY {
-            return Err(self.refuse(span, Feature::HugeResourceArrays.refusal()));
-        }
+        self.require_few(ty, span)?;
         let declaration = Declaration {
             registers: Vec::new(),
             coherent: false,
@@ -260,7 +288,7 @@ impl<'a> Lowerer<'a> {
         modifiers: Modifiers,
     ) -> Declaration {
         let (name, mut registers) = (declarator.name, declarator.bindings.registers.clone());
-        let object = self.types.as_object(self.types.innermost(ty));
+        let object = self.types.as_object(self.table_shape(ty).0);
         if let Some(object) = object.filter(|object| !matches!(object, Object::Unsupported(_))) {
             let class = object.register_class();
             let register = self
@@ -340,6 +368,7 @@ impl<'a> Lowerer<'a> {
                 format!("a file may declare at most {} resources", limits::RESOURCES),
             ));
         }
+        let (ty, table) = self.table_shape(ty);
         let object = self.types.as_object(ty).expect("only objects are resources");
         let kind = match object {
             Object::Texels(texels) => {
@@ -358,9 +387,10 @@ impl<'a> Lowerer<'a> {
                 constants_kind(self.layout(element, false, Packing::Rows), Vec::new())
             }
             Object::Sampler { comparison } => ResourceKind::Sampler { comparison },
-            Object::Unsupported(_) => return Ok(self.code.uniform_bits(ir::Type::RESOURCE, 0)),
+            _ => return Ok(self.code.uniform_bits(ir::Type::RESOURCE, 0)),
         };
         let handle = self.add_resource(name, object.register_class(), kind, declaration);
+        table.map_or(Ok(()), |table| self.make_table(self.resources.len() - 1, table))?;
         Ok(self.code.uniform_bits(ir::Type::RESOURCE, handle))
     }
 

@@ -62,6 +62,9 @@ impl<'a> Lowerer<'a> {
         self.vet_qualified(written, qualified);
         let has = |modifier| written.modifiers.has(modifier);
         qualified.is_const |= has(Modifiers::CONST);
+        if has(Modifiers::GLOBALLY_COHERENT) {
+            self.note_coherent(qualified.ty);
+        }
         if has(Modifiers::ROW_MAJOR.with(Modifiers::COLUMN_MAJOR)) {
             qualified.row_major = Some(has(Modifiers::ROW_MAJOR));
         }

@@ -112,7 +112,7 @@ impl Lowerer<'_> {
         let name = declarator.name;
         let may_write = |it: Object| it.is_writable() || matches!(it, Object::Unsupported(_));
         if modifiers.has(M::GLOBALLY_COHERENT)
-            && !self.types.as_object(self.types.innermost(ty)).is_some_and(may_write)
+            && !self.types.as_object(self.table_shape(ty).0).is_some_and(may_write)
         {
             self.object(&rules::MISPLACED_COHERENT, name.span, "");
         }

@@ -38,6 +38,15 @@ rules! {
     INTRINSIC_6_6 "`{}` needs shader model 6.6"
         .fxc(File, "X3004").dxc(Run, "not valid in shader model").before(Cs6_6).needs(Hlsl2018);
     METHOD_6_0 "`{}` needs shader model 6" .fxc(File, "X3088").needs(Hlsl2018);
+    INTRINSIC_6_8 "`{}` needs shader model 6.8"
+        .fxc(File, "X3004").dxc(Called, "requires shader model 6.8").before(Cs6_8).needs(Hlsl2018);
+    HEAP "`{}` needs shader model 6.6"
+        .fxc(File, "X3004").dxc(File, "undeclared identifier").before(Cs6_6).needs(Hlsl2018);
+    DERIVATIVE "this takes a derivative, which needs shader model 6.6"
+        .fxc(Run, "X4532").dxc(Run, "Derivatives in CS/MS/AS").before(Cs6_6).needs(Hlsl2018)
+        .note("`SampleLevel` and `SampleGrad` need none");
+    COMPARED_DETAIL "`{}` with a comparison sampler needs shader model 6.8"
+        .fxc(File, "X3013").dxc(Called, "requires shader model 6.8").before(Cs6_8).needs(Hlsl2018);
     METHOD_6_7 "`{}` needs shader model 6.7"
         .fxc(File, "X3088").dxc(Run, "not valid in shader model").before(Cs6_7).needs(Hlsl2018);
     METHOD_6_8 "`{}` needs shader model 6.8"
@@ -256,6 +265,10 @@ rules! {
 rules! {
     OVERLAPPING_CONSTANTS "this overlaps `{}`, which FXC refuses" .fxc(Run, "X4019");
     OVERLAPPING_REGISTERS "{}" .fxc(File, "X4500").dxc(File, "overlaps with resource");
+    OVERLAPPING_RANGES "{}" .fxc(File, "X4610").dxc(File, "overlaps with resource");
+    OVERLAPPING_TABLES "{}" .fxc(File, "X4610").dxc(File, "more than one unbounded resource");
+    SECOND_TABLE "{}" .fxc(File, "X4609").dxc(File, "more than one unbounded resource");
+    UNBOUNDED_ARRAY "unbounded arrays need shader model 5.1" .fxc(File, "X3074").before(Cs5_1);
     REGISTER_SPACE "register spaces need shader model 5.1" .fxc(File, "X3721").before(Cs5_1);
     SPACE_ALONE "a register space needs a register" .fxc(File, "X3530");
     BUFFER_TEMPLATE "`{}` needs shader model 5.1" .fxc(File, "X3000").before(Cs5_1);

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use groupshared_ir::{self as ir, Arena, Handle};
 pub use layout::{Packer, Packing, ROW_BYTES};
 pub use numeric::{Base, Numeric, Shape};
-pub use object::{Feature, Object, StructuredKind, TEXEL_TYPES, Texels};
+pub use object::{Feature, Object, StructuredKind, TEXEL_TYPES, Texels, heap_name};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -346,7 +346,10 @@ impl Types {
             |ty| Leaf { path: String::new(), ty, dimensions: SmallVec::new(), precise: false };
         let leaves: Rc<[Leaf]> = match ty {
             Type::Void => [].into(),
-            Type::Object(_) => [plain(ir::Type::RESOURCE)].into(),
+            Type::Object(handle) => match self.objects[handle] {
+                Object::HeapEntry { .. } => [plain(ir::Type::U32)].into(),
+                _ => [plain(ir::Type::RESOURCE)].into(),
+            },
             Type::Enum(handle) => {
                 [plain(ir::Type::new(self.enums[handle].base.scalar(), 1))].into()
             }

@@ -25,6 +25,19 @@ pub enum Object {
     Sampler {
         comparison: bool,
     },
+    /// An array of resources, or of arrays of them, that is unbounded or too long to spell out.
+    Table {
+        element: Type,
+        length: Option<u32>,
+    },
+    /// `ResourceDescriptorHeap`, or `SamplerDescriptorHeap`.
+    Heap {
+        samplers: bool,
+    },
+    /// An element of that, which has yet to be given a type. It is held as its index.
+    HeapEntry {
+        samplers: bool,
+    },
     /// May be declared and passed around, but an entry point that uses one is refused.
     Unsupported(Feature),
 }
@@ -56,9 +69,6 @@ pub enum StructuredKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Feature {
     RayQueries,
-    DescriptorHeaps,
-    UnboundedArrays,
-    HugeResourceArrays,
     SamplerFeedback,
     WorkGraphs,
     VulkanExtensions,
@@ -70,12 +80,6 @@ impl Feature {
     pub fn refusal(self) -> String {
         let subject = match self {
             Self::RayQueries => "ray queries and ray tracing",
-            Self::DescriptorHeaps => "descriptor heaps (bindless resources)",
-            Self::UnboundedArrays => "unbounded resource arrays (bindless resources)",
-            Self::HugeResourceArrays => {
-                let limit = crate::limits::RESOURCE_ARRAY;
-                return format!("arrays of more than {limit} resources are not supported");
-            }
             Self::SamplerFeedback => "sampler feedback textures",
             Self::WorkGraphs => "work graphs",
             Self::VulkanExtensions => "the Vulkan extensions in the `vk` namespace",
@@ -105,8 +109,13 @@ impl Object {
         match self {
             Self::Texels(Texels { writable, .. }) | Self::Raw { writable } => writable,
             Self::Structured { kind, .. } => kind != StructuredKind::Read,
-            Self::Constants { .. } | Self::Sampler { .. } | Self::Unsupported(_) => false,
+            _ => false,
         }
+    }
+
+    /// Whether it is one buffer, texture or sampler.
+    pub fn is_resource(self) -> bool {
+        !matches!(self, Self::Table { .. } | Self::Heap { .. } | Self::HeapEntry { .. })
     }
 
     pub fn register_class(self) -> RegisterClass {
@@ -140,7 +149,18 @@ impl Object {
             }
             Self::Sampler { comparison: false } => "SamplerState".into(),
             Self::Sampler { comparison: true } => "SamplerComparisonState".into(),
+            Self::Table { element, length } => {
+                let (name, length) = (types.name(element), length.map(|it| it.to_string()));
+                let (stem, inner) = name.split_at(types.name(types.innermost(element)).len());
+                format!("{stem}[{}]{inner}", length.unwrap_or_default())
+            }
+            Self::Heap { samplers } => heap_name(samplers).into(),
+            Self::HeapEntry { samplers } => format!("{}[]", heap_name(samplers)),
             Self::Unsupported(_) => "an unsupported object".into(),
         }
     }
+}
+
+pub fn heap_name(samplers: bool) -> &'static str {
+    if samplers { ir::Table::SAMPLER_HEAP } else { ir::Table::RESOURCE_HEAP }
 }

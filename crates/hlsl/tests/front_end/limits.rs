@@ -33,7 +33,11 @@ fn growth_past_a_limit_is_refused() {
         (format!("struct S0 {{}}; {nested_structs}"), "", "nested at most 64 deep"),
         ("static float a[65536][65536];".into(), "", "at most 16777216 scalars"),
         ("".into(), "float a[100000]; a[id.x] = 1; Out[0] = a[id.y];", "bytes of local arrays"),
-        ("Texture2D t[2000];".into(), "Out[0] = t[0][id.xy].x;", "more than 1024 resources"),
+        (
+            "struct M { Texture2D t; }; M m[2000];".into(),
+            "Out[0] = m[0].t[id.xy].x;",
+            "at most 1024 resources",
+        ),
         ("template<int N> struct R { R<N + 1> r; }; R<0> r;".into(), "", "at most 64 deep"),
         ("template<int N> void f() { f<N + 1>(); }".into(), "f<0>();", "nested at most 1280 deep"),
         ("int f(int x = f()) { return x; }".into(), "f();", "at most 64 deep"),

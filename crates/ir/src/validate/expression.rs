@@ -37,6 +37,12 @@ impl Scope<'_> {
                 self.expect(index, Type::U32)?;
                 Type::RESOURCE
             }
+            Expression::Descriptor { table, index } => {
+                self.any_operand(table)?;
+                ensure!(self.is_table(table), "{table:?} is not a table");
+                self.expect(index, Type::U32)?;
+                Type::RESOURCE
+            }
             Expression::Compose(ref parts) => {
                 let mut components = 0u8;
                 for &part in parts {
@@ -122,6 +128,12 @@ impl Scope<'_> {
                 Ok(ty)
             }
             WaveOp::ReadFirst(value) => self.operand(value),
+            WaveOp::ReadAny(value) => self.expect(value, Type::U32).map(|()| Type::U32),
+            WaveOp::Derivative { value, .. } => {
+                let ty = self.operand(value)?;
+                ensure!(matches!(ty.scalar, Scalar::F16 | Scalar::F32), "{}", refuses(ty));
+                Ok(ty)
+            }
             WaveOp::ReadAt { value, lane } => {
                 self.expect(lane, Type::U32)?;
                 self.operand(value)
@@ -144,7 +156,7 @@ fn unary_result(op: UnaryOp, scalar: Scalar) -> Option<Scalar> {
         Sqrt | Rsqrt | Exp2 | Log2 | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh => {
             matches!(scalar, Scalar::F16 | Scalar::F32)
         }
-        CountBits | ReverseBits | FirstBitHigh | FirstBitLow => scalar == Scalar::U32,
+        NonUniform | CountBits | ReverseBits | FirstBitHigh | FirstBitLow => scalar == Scalar::U32,
         F32ToF16 => return (scalar == Scalar::F32).then_some(Scalar::U32),
         F16ToF32 => return (scalar == Scalar::U32).then_some(Scalar::F32),
     };

@@ -2,8 +2,8 @@
 
 use super::{Check, Scope};
 use crate::{
-    Address, AtomicOp, AtomicTarget, Dimension, Handle, Place, Resource, ResourceKind, Sample,
-    SampleMode, Scalar, Space, StructuredAccess, Texel, Type, Value, Variable,
+    Address, AtomicOp, AtomicTarget, Dimension, Expression, Handle, Place, Resource, ResourceKind,
+    Sample, SampleMode, Scalar, Space, StructuredAccess, Texel, Type, Value, Variable,
 };
 
 impl<'a> Scope<'a> {
@@ -11,9 +11,15 @@ impl<'a> Scope<'a> {
         self.module.variables.get(variable).ok_or_else(|| "no such variable".into())
     }
 
+    pub(super) fn is_table(&self, value: Value) -> bool {
+        matches!(self.function.values[value].expression, Expression::Binding(resource)
+            if self.module.resources[resource].table.is_some())
+    }
+
     /// Each resource that an operand may be.
     fn choices(&self, value: Value) -> Check<impl Iterator<Item = &'a Resource> + use<'a>> {
         ensure!(self.any_operand(value)? == Type::RESOURCE, "{value:?} is not a resource");
+        ensure!(!self.is_table(value), "{value:?} is a whole table");
         let module = self.module;
         Ok(module.choices(self.function, value).iter().map(|&choice| &module.resources[choice]))
     }
@@ -149,6 +155,7 @@ impl<'a> Scope<'a> {
         };
         let axes = Type::new(Scalar::F32, dimension.axes());
         self.expect(coordinate, axes.with_components(dimension.coordinates()))?;
+        let comparison = comparison && !matches!(mode, SampleMode::Detail { .. });
         self.expect_optional(compare, comparison.then_some(Type::F32), "reference value")?;
         if let Some(offset) = offset {
             ensure!(!is_cube(dimension), "a cube takes no offset");
@@ -156,7 +163,14 @@ impl<'a> Scope<'a> {
         }
         match mode {
             SampleMode::Level(level) => self.expect(level, Type::F32)?,
-            SampleMode::Gradient { x, y } => self.expect(x, axes).and(self.expect(y, axes))?,
+            SampleMode::Gradient { x, y, bias, least } => {
+                self.expect(x, axes).and(self.expect(y, axes))?;
+                bias.into_iter().chain(least).try_for_each(|it| self.expect(it, Type::F32))?;
+            }
+            SampleMode::Detail { x, y } => {
+                self.expect(x, axes).and(self.expect(y, axes))?;
+                return Ok(Type::F32.with_components(2));
+            }
             SampleMode::Gather { channel } => {
                 ensure!(channel < 4, "there is no channel {channel}");
                 let is_flat = matches!(dimension, D2 | D2Array) || is_cube(dimension);

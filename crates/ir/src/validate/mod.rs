@@ -159,6 +159,7 @@ fn alike(module: &Module, elements: &[Handle<Resource>]) -> Check {
     let first = get(elements.first().ok_or("it is empty")?)?;
     for element in elements {
         let element = get(element)?;
+        ensure!(element.table.is_none(), "`{}` is a table", element.name);
         let is_alike = match (&first.kind, &element.kind) {
             (Constants { layout: a, .. }, Constants { layout: b, .. })
             | (Structured { element: a, .. }, Structured { element: b, .. }) => a.size == b.size,

@@ -38,7 +38,8 @@ impl<'a> Scope<'a> {
     fn definition(&self, value: Value) -> Check<&'a Definition> {
         let definition = self.function.values.get(value);
         let definition = definition.ok_or_else(|| format!("{value:?} does not exist"))?;
-        if !matches!(definition.expression, Expression::Binding(_) | Expression::Element { .. }) {
+        use Expression::{Binding, Descriptor, Element};
+        if !matches!(definition.expression, Binding(_) | Element { .. } | Descriptor { .. }) {
             well_formed(definition.ty)?;
         }
         Ok(definition)
@@ -135,7 +136,8 @@ impl<'a> Scope<'a> {
                 }
             }
             StatementKind::Barrier(barrier) => {
-                ensure!(barrier.group_memory || barrier.device_memory, "a barrier fences nothing");
+                let acts = barrier.group_memory || barrier.device_memory || barrier.sync;
+                ensure!(acts, "a barrier does nothing");
             }
             StatementKind::If { condition, accept, reject } => {
                 self.expect(*condition, Type::BOOL)?;

@@ -109,7 +109,14 @@ fn resources_come_from_bindings_and_go_to_accesses() {
         for (kind, class) in kinds {
             let (register, span) = (Register { class, space: 0, index: 0 }, Span::default());
             let name = class.letter().into();
-            module.resources.push(Resource { name, register, kind, coherent: false, span });
+            module.resources.push(Resource {
+                name,
+                register,
+                kind,
+                coherent: false,
+                table: None,
+                span,
+            });
         }
         module.resource_arrays.push(ResourceArray { name: String::new(), elements });
         for (ty, expression) in [(Type::RESOURCE, resource), (Type::U32, used)] {

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use groupshared::{DeviceKind, Dialect, Feature, Format, Limit, Number, Profile, Sampler, Shader};
-use groupshared_files::data::Kind;
+use groupshared_files::data::{Dimension, Kind};
 
 pub use allowed::Allowed;
 pub use formula::{Argument, Formula, Lookup, split_mip};
@@ -304,7 +304,19 @@ pub struct Storage {
     pub size: Option<Formula>,
     pub mips: Option<Mips>,
     pub generate_mips: bool,
+    /// In each texel.
+    pub samples: Option<u32>,
+    /// For a resource that no variable gives one.
+    pub dimension: Option<Dimension>,
     pub fit_window: bool,
+}
+
+impl Storage {
+    /// Whether its contents are from a kind of file that holds only textures.
+    pub fn holds_picture(&self) -> bool {
+        matches!(&self.source, Some(Source { kind: SourceKind::File(path), .. })
+            if groupshared_files::FileKind::for_reading(path).is_ok_and(|kind| !kind.holds_buffers()))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -296,7 +296,8 @@ fn plain_kind(node: &Node) -> Result<Kind> {
 
 fn add_resource(entry: &Entry, job: &mut Job) -> Result<()> {
     const COMMON: &[&str] = &["format", "type", "counter", "save", "print"];
-    const STORAGE: &[&str] = &["size", "mips", "generate_mips", "fit_window"];
+    const STORAGE: &[&str] =
+        &["size", "mips", "generate_mips", "samples", "dimension", "fit_window"];
     const VIEW: &[&str] = &["first", "count", "mip", "mips", "slice", "slices"];
     let node = long_form(&entry.node, "size");
     let table = node.table(&[COMMON, STORAGE, VIEW, Source::KEYS, &["view", "null"]])?;
@@ -325,6 +326,12 @@ fn add_resource(entry: &Entry, job: &mut Job) -> Result<()> {
             size: formula("size")?,
             mips: table.optional("mips", mips)?,
             generate_mips: table.or_default("generate_mips", Node::bool)?,
+            samples: table.optional("samples", |node| match node.integer()? {
+                samples @ (1 | 2 | 4 | 8 | 16) => Ok(samples),
+                samples => Err(node.place.error(Fault::SampleCount { samples })),
+            })?,
+            dimension: table
+                .optional("dimension", |node| node.choice("dimension", words::DIMENSIONS))?,
             fit_window: table.or_default("fit_window", Node::bool)?,
         })
     };

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use groupshared::{DeviceKind, Dialect, Format, Profile};
+use groupshared_files::data::Dimension;
 
 pub use super::sampler::{ADDRESS_MODES, COMPARISONS, FILTERS, sampler};
 use crate::{Choices, Fault};
@@ -68,3 +69,14 @@ pub fn choose<T: Copy>(what: &'static str, word: &str, choices: &[(&str, T)]) ->
     let unknown = || Fault::unknown(what, word, choices.iter().map(|choice| choice.0));
     found.map(|(_, value)| *value).ok_or_else(unknown)
 }
+
+/// The names of the dimensions of textures.
+pub const DIMENSIONS: &[(&str, Dimension)] = &[
+    ("1d", Dimension::D1),
+    ("1d_array", Dimension::D1Array),
+    ("2d", Dimension::D2),
+    ("2d_array", Dimension::D2Array),
+    ("3d", Dimension::D3),
+    ("cube", Dimension::Cube),
+    ("cube_array", Dimension::CubeArray),
+];

@@ -13,6 +13,7 @@ pub struct Memory {
     pub object: Object,
     pub declared: Declared,
     pub element: Element,
+    /// The samples of a texel count as texels side by side.
     pub extent: Extent,
 }
 
@@ -29,9 +30,13 @@ impl Memory {
         declared: Declared,
         element: Element,
         extent: Extent,
+        samples: u32,
     ) -> Result<Self> {
         let object = match element.format.filter(|_| !extent.is_buffer()) {
-            Some(format) => Object::Texture(device.texture(&extent.texture_desc(format))?),
+            Some(format) => {
+                let desc = extent.in_texels(samples)?.texture_desc(format).with_samples(samples);
+                Object::Texture(device.texture(&desc)?)
+            }
             None => Object::of_buffer(
                 device.zeroed_buffer(extent.count() * element.size)?,
                 element.format,
@@ -48,6 +53,10 @@ impl Memory {
             extent: Some(self.extent),
             ..Target::new(self.declared.clone())
         }
+    }
+
+    pub fn samples(&self) -> u32 {
+        if let Object::Texture(texture) = &self.object { texture.desc().samples } else { 1 }
     }
 
     pub fn buffer(&self) -> Result<&Buffer> {

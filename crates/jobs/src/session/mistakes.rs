@@ -6,7 +6,7 @@ use groupshared::reflect::{self, ResourceKind};
 use groupshared::{Program, Sampler};
 
 use super::Programs;
-use super::variables::{Named, constant_heads, constant_members, head};
+use super::variables::{Named, Variable, constant_heads, constant_members, head};
 use super::wiring::Wiring;
 use crate::job::{Constant, Formula, Job, Name, Pass};
 use crate::{Choices, Fault, Result};
@@ -16,6 +16,8 @@ pub fn refuse_unused(job: &Job, programs: &Programs, wiring: &mut Wiring) -> Res
     let mentioned: Vec<_> = formulas(job).into_iter().flat_map(Formula::names).collect();
     let declared: Vec<_> = programs.iter().flat_map(Program::resources).map(|r| &*r.name).collect();
     let members: Vec<_> = programs.iter().flat_map(constant_members).map(|m| &*m.name).collect();
+
+    let is_known = |name: &str| programs.iter().any(|it| Variable::named(it, name).is_some());
 
     let measured: Vec<_> =
         mentioned.iter().filter_map(|n| Some(wiring.positions.resource_in(n)?.0)).collect();
@@ -27,7 +29,7 @@ pub fn refuse_unused(job: &Job, programs: &Programs, wiring: &mut Wiring) -> Res
         !mentioned.contains(&&*name.text) && bound.iter().all(|(_, it)| it.name.text != name.text)
     };
     for name in resources.chain(job.samplers.iter().map(|(name, _)| name).filter(is_unbound)) {
-        if programs.iter().any(|program| program.resource(&name.text).is_some()) {
+        if is_known(&name.text) || reflect::Table::is_of_heap(&name.text) {
             continue;
         }
         let Name { text: name, place } = name.clone();
@@ -49,7 +51,7 @@ pub fn refuse_unused(job: &Job, programs: &Programs, wiring: &mut Wiring) -> Res
 
     for index in idle {
         let name = &job.resources[index].name.text;
-        wiring.roles[index].is_left_out = programs.iter().all(|it| it.resource(name).is_none());
+        wiring.roles[index].is_left_out = !is_known(name) && !reflect::Table::is_of_heap(name);
     }
 
     let mut heads: HashSet<_> = programs.iter().flat_map(constant_heads).collect();
@@ -84,7 +86,7 @@ pub fn refuse_unbound(job: &Job, programs: &Programs, wiring: &Wiring) -> Result
                 ResourceKind::Sampler { .. } => Sampler::from_name(&variable.name).is_some(),
                 _ => false,
             };
-            variable.used && !has_default && !bound.has(variable)
+            variable.used && variable.table.is_none() && !has_default && !bound.has(variable)
         };
         let variables: Vec<_> = program.resources().iter().filter(is_missing).cloned().collect();
         if !variables.is_empty() {

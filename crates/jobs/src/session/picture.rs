@@ -33,6 +33,7 @@ impl Job {
         let Some(program) = programs.iter().next() else { return Ok(()) };
         let is_flat = |variable: &&Resource| {
             variable.used
+                && variable.table.is_none()
                 && matches!(variable.kind, ResourceKind::Texture { dimension: Dimension::D2, .. })
         };
         let given = |job: &Job, variable| {

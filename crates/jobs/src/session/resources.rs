@@ -93,6 +93,7 @@ impl Scope<'_> {
             }
             _ => (memory.extent, property),
         };
+        let extent = extent.in_texels(memory.samples())?;
         let values = match property {
             "size" => extent.axes(),
             "count" => vec![extent.count() as u64],
@@ -100,9 +101,11 @@ impl Scope<'_> {
             "height" => vec![extent.size[1].into()],
             "depth" => vec![extent.size[2].into()],
             "mips" => vec![extent.mips.into()],
+            "samples" => vec![memory.samples().into()],
             "counter" => vec![memory.buffer()?.count()?.into()],
             _ => {
-                let known = ["size", "count", "width", "height", "depth", "mips", "counter"];
+                let known =
+                    ["size", "count", "width", "height", "depth", "mips", "samples", "counter"];
                 let choices = Choices::new(property, known);
                 fail!(UnknownProperty { property: property.into(), choices })
             }
@@ -211,6 +214,21 @@ fn target(resource: &Resource, role: &Role, dimension: Dimension) -> Result<Targ
     Ok(Target { format: resource.format, plain: resource.plain, name, ..Target::new(declared) })
 }
 
+/// That of a resource with a format, unless a variable decides. An element of a heap has the first
+/// that fits of those that the shader takes from the heap.
+fn own_dimension(storage: &Storage, role: &Role, axes: Option<usize>) -> Dimension {
+    use Dimension::*;
+    let fitting: &[_] = match axes {
+        Some(2) => &[D2, D1Array],
+        Some(3) => &[D2Array, Cube, CubeArray, D3],
+        None if storage.holds_picture() => &[D2, D2Array, Cube, CubeArray, D3],
+        None if storage.samples.is_some() => &[D2],
+        _ => &[Buffer, D1],
+    };
+    let taken = fitting.iter().copied().find(|it| role.heap_dimensions.contains(it));
+    storage.dimension.or(taken).unwrap_or(fitting[0])
+}
+
 /// Also returns how many elements have contents.
 fn allocate(
     resource: &Resource,
@@ -220,16 +238,19 @@ fn allocate(
     lookup: Lookup<'_>,
 ) -> Result<(Memory, usize)> {
     let axes = storage.size.as_ref().map(|size| size.counts(lookup)).transpose()?;
-    let dimension = match axes.as_ref().map(Vec::len) {
-        Some(2) => Dimension::D2,
-        Some(3) => Dimension::D2Array,
-        _ => Dimension::Buffer,
-    };
-    let mut target = target(resource, role, dimension)?;
+    let mut target =
+        target(resource, role, own_dimension(storage, role, axes.as_ref().map(Vec::len)))?;
+    let (declared, samples) = (target.dimension(), storage.samples.unwrap_or(1));
+    if storage.dimension.is_some_and(|given| given != declared) {
+        fail!(NeedlessDimension { declared });
+    }
+    if storage.samples.is_some() && !matches!(declared, Dimension::D2 | Dimension::D2Array) {
+        fail!(NeedlessSamples);
+    }
     if let (Some(axes), Some(size)) = (&axes, &storage.size) {
         let extent = Extent::new(target.dimension(), axes).at(&size.place)?;
         let mips = if storage.mips.is_some() { extent.most_mips() } else { 1 };
-        target.extent = Some(Extent { mips, ..extent });
+        target.extent = Some(Extent { mips, ..extent }.widened(samples)?);
     }
     let contents = storage.source.as_ref().map(|source| source.load(&target)).transpose()?;
     let (element, mut extent) = match (&contents, target.extent) {
@@ -254,7 +275,7 @@ fn allocate(
         None if !storage.generate_mips || extent.is_buffer() => extent.mips,
         None | Some(Mips::All) => extent.most_mips(),
     };
-    let memory = Memory::zeroed(device, target.declared, element, extent)?;
+    let memory = Memory::zeroed(device, target.declared, element, extent, samples)?;
     let Some(mut contents) = contents else { return Ok((memory, 0)) };
     if contents.extent.mips > extent.mips {
         contents = contents.with_mips(extent.mips);
@@ -320,7 +341,7 @@ fn narrow(
             if is_given(&view.slices) {
                 part = part.slices(range(&view.slices, part.size()[2] as usize)?)?;
             }
-            let (size, mips) = (part.size(), part.desc().mips);
+            let Extent { size, mips, .. } = Extent::of(&part.desc());
             let dimension =
                 if size[2] > 1 { target.dimension().arrayed() } else { target.dimension() };
             (Object::Texture(part), Extent { dimension, size, mips })

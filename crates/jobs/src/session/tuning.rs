@@ -72,7 +72,7 @@ impl Session {
         let mut seen = HashSet::new();
         for wires in &self.wiring.dispatches {
             let program = self.kernels[wires.program].program();
-            for buffer in program.resources().iter().filter(|buffer| buffer.used) {
+            for buffer in program.resources().iter().filter(|it| it.used && it.table.is_none()) {
                 let ResourceKind::Constants { layout, defaults, .. } = &buffer.kind else {
                     continue;
                 };

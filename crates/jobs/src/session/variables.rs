@@ -16,7 +16,7 @@ impl<'a> Named<'a> {
     pub fn new(program: &Program, names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut named = Self::default();
         for name in names {
-            match program.resource(name) {
+            match program.resource(name).filter(|it| it.table.is_none()) {
                 Some(variable) if variable.name != name => {
                     named.registers.insert(variable.register)
                 }
@@ -31,9 +31,29 @@ impl<'a> Named<'a> {
     }
 }
 
+/// A variable, or one element of an unbounded array or a heap.
+#[derive(Clone, Copy)]
+pub struct Variable<'a> {
+    pub declared: &'a reflect::Resource,
+    pub index: Option<u32>,
+}
+
+impl<'a> Variable<'a> {
+    pub fn named(program: &'a Program, name: &str) -> Option<Self> {
+        let element =
+            program.element(name).map(|(declared, index)| Self { declared, index: Some(index) });
+        element.or_else(|| Some(Self { declared: program.resource(name)?, index: None }))
+    }
+
+    /// The same for all its names.
+    pub fn key(self) -> (&'a str, reflect::Register, Option<u32>) {
+        (&self.declared.name, self.declared.register, self.index)
+    }
+}
+
 pub fn constant_members(program: &Program) -> impl Iterator<Item = &reflect::Member> {
     program.resources().iter().flat_map(|variable| match &variable.kind {
-        ResourceKind::Constants { layout, .. } => match &layout.shape {
+        ResourceKind::Constants { layout, .. } if variable.table.is_none() => match &layout.shape {
             reflect::Shape::Struct { members, .. } => &members[..],
             _ => &[],
         },

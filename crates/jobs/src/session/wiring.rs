@@ -1,6 +1,6 @@
 //! Which resource goes to which variable, and what that makes of each resource.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use groupshared::reflect::{self, Access, ResourceKind};
 use groupshared::{Program, Sampler};
@@ -8,10 +8,10 @@ use groupshared_files::data::{Declared, Dimension};
 
 use super::Programs;
 use super::frame::Frame;
-use super::variables::{Named, constant_heads, constant_members, head};
+use super::variables::{Named, Variable, constant_heads, constant_members, head};
 use crate::error::Context;
 use crate::job::{
-    Action, Argument, Constant, Dispatch, Formula, Grid, Job, Name, Origin, Reference,
+    Action, Argument, Constant, Dispatch, Formula, Grid, Job, Name, Origin, Reference, Resource,
 };
 use crate::{Choices, Fault, Result};
 
@@ -55,6 +55,8 @@ pub struct Role {
     pub is_used: bool,
     /// It is taken for one that FXC left out of a compiled shader, and is not made.
     pub is_left_out: bool,
+    /// For an element of a heap, those of the types that shaders take from it.
+    pub heap_dimensions: Vec<Dimension>,
     /// Whether `declared` is from a variable that an entry point reaches.
     is_reached: bool,
 }
@@ -156,7 +158,9 @@ impl Wiring {
             }
         }
         for (variable, Reference { name, mip }) in &bind {
-            if program.resource(&variable.text).is_none() {
+            if Variable::named(program, &variable.text).is_none()
+                && !reflect::Table::is_of_heap(&variable.text)
+            {
                 let known = program.resources().iter().map(|resource| resource.name.as_str());
                 let (name, choices) = (variable.text.clone(), Choices::new(&variable.text, known));
                 return Err(variable.error(Fault::UnknownVariable { name, choices }));
@@ -171,22 +175,36 @@ impl Wiring {
             job.resources.iter().enumerate().map(|(i, r)| (&r.name, Bound::Resource(i, None)));
         let samplers = job.samplers.iter().map(|(name, sampler)| (name, Bound::Sampler(*sampler)));
         let taken = Named::new(program, bind.iter().map(|(variable, _)| &*variable.text));
+        let given =
+            bind.iter().filter_map(|(variable, _)| Variable::named(program, &variable.text));
+        let given: HashSet<_> = given.map(Variable::key).collect();
+        let is_free = |it: Variable| !given.contains(&it.key()) && !taken.has(it.declared);
         for (name, bound) in resources.chain(samplers) {
-            if program.resource(&name.text).is_some_and(|variable| !taken.has(variable)) {
+            if Variable::named(program, &name.text).is_some_and(is_free) {
                 bindings.push((name.clone(), bound));
             }
         }
         let mut bound_as = HashMap::new();
         for (name, bound) in &bindings {
-            let variable = program.resource(&name.text).expect("it was just found");
-            if let Some(other) = bound_as.insert((&variable.name, variable.register), name) {
+            // It is of a heap that this entry point does not use.
+            let Some(variable) = Variable::named(program, &name.text) else { continue };
+            if let Some(other) = bound_as.insert(variable.key(), name) {
                 let (first, second) = (other.text.clone(), name.text.clone());
                 return Err(name.error(Fault::SameVariable { first, second }));
             }
             if let Bound::Resource(index, _) = *bound {
                 self.roles[index].is_used = true;
-                if !matches!(job.resources[index].origin, Origin::Null) {
-                    self.note_use(index, variable).at(&name.place)?;
+                match (&job.resources[index], &variable.declared.table) {
+                    (Resource { origin: Origin::Null, .. }, _) => {}
+                    (_, Some(_)) if variable.index.is_none() => {
+                        return Err(
+                            name.error(Fault::IsArray { name: variable.declared.name.clone() })
+                        );
+                    }
+                    (resource, Some(reflect::Table::Heap)) => {
+                        self.note_heap_use(index, resource, program)
+                    }
+                    _ => self.note_use(index, variable.declared).at(&name.place)?,
                 }
             }
         }
@@ -225,6 +243,29 @@ impl Wiring {
             self.shown = Some(index);
         }
         Ok(())
+    }
+
+    /// Which of the heap's types will see the resource is only known as the shader runs.
+    fn note_heap_use(&mut self, index: usize, resource: &Resource, program: &Program) {
+        let role = &mut self.roles[index];
+        for variable in
+            program.resources().iter().filter(|it| it.table == Some(reflect::Table::Heap))
+        {
+            let Ok(declared) = Declared::of(variable) else { continue };
+            let dimension = if let Declared::Texels(texels) = declared {
+                texels.dimension
+            } else {
+                Dimension::Buffer
+            };
+            let has_texels = matches!(declared, Declared::Texels(_));
+            role.heap_dimensions.extend(has_texels.then_some(dimension));
+            // A picture that is only read must not count as an output.
+            let is_picture =
+                matches!(&resource.origin, Origin::Own(storage) if storage.holds_picture());
+            let may_suit =
+                if resource.format.is_some() { has_texels } else { dimension == Dimension::Buffer };
+            role.is_written |= variable.is_writable() && may_suit && !is_picture;
+        }
     }
 
     fn share_roles(&mut self, a: usize, b: usize, link: Link) {

@@ -7,6 +7,7 @@
 //! (see `resources`), and callees come before their callers. So the copies are valid, but for
 //! accesses to a resource that is never assigned, whose operand is a constant zero.
 
+mod access;
 mod resources;
 mod source;
 
@@ -20,6 +21,7 @@ use groupshared_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+pub use self::resources::MOST_TABLES;
 use self::resources::{Choices, Numbers, Resources, carried};
 pub use self::source::{Call, Progress, Source, Storage};
 use crate::fold;
@@ -208,12 +210,6 @@ impl<S: Source> Specializer<S> {
         let choices = frame.numbers.choices_of(&self.code, number);
         self.steps += choices.len() as u64 / 16;
         choices
-    }
-
-    fn resolve(&mut self, frame: &Frame<S::Context>, number: &mut Value) {
-        let before = self.code.work;
-        *number = self.resources.resolve(&mut self.code, &frame.numbers, *number);
-        self.steps += self.code.work - before;
     }
 
     fn storage(&mut self, frame: &Frame<S::Context>, variable: Handle<Variable>) -> Storage {
@@ -405,12 +401,11 @@ impl<S: Source> Specializer<S> {
     /// One that defines no value and holds no block.
     fn plain_statement(&mut self, frame: &mut Frame<S::Context>, mut kind: StatementKind) {
         kind.for_each_operand_mut(|value| *value = self.value(frame, *value));
-        kind.for_each_resource_mut(|number| self.resolve(frame, number));
         kind.for_each_variable_mut(|variable| {
             let original = self.stand_in(frame, *variable);
             *variable = self.variable(frame, original);
         });
-        self.code.push(kind);
+        self.push_resolved(&frame.numbers, kind);
     }
 
     fn call(
@@ -471,11 +466,13 @@ impl<S: Source> Specializer<S> {
                 frame.numbers.choices.entry(number).or_insert(choices);
                 return number;
             }
+            Expression::Descriptor { table, index } => {
+                return self.resources.descriptor(&mut self.code, &mut frame.numbers, table, index);
+            }
             _ => {}
         }
-        expression.for_each_resource_mut(|number| self.resolve(frame, number));
         expression.for_each_variable_mut(|variable| *variable = self.variable(frame, *variable));
-        self.code.emit(ty, expression)
+        self.emit_resolved(&frame.numbers, ty, expression)
     }
 
     fn load(&mut self, frame: &mut Frame<S::Context>, ty: Type, place: Place) -> Value {

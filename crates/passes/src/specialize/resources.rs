@@ -4,14 +4,26 @@
 //! access to a set of one names that binding. Any other picks from an array, by the source's own
 //! index if that is at hand, or else by one worked out from the number. Numbers that no access
 //! needed are left for pruning.
+//!
+//! The number of a descriptor has its *home*, which stands for its table, above its index. The set
+//! holds that with an index of zero. All other resources have the home zero.
 
 use std::rc::Rc;
 
 use groupshared_ir::{
-    BinaryOp, Bits, Builder, Expression, Handle, Place, Resource, ResourceArray, Space, Type,
-    Value, Variable,
+    BinaryOp, Bits, Builder, Expression, Handle, Place, Resource, ResourceArray, Space, Table,
+    Type, Value, Variable,
 };
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+const INDEX_BITS: u32 = 20;
+/// Larger indices travel as this one, which no table reaches.
+const LAST_INDEX: u32 = (1 << INDEX_BITS) - 1;
+const _: () = assert!(Table::MOST_DESCRIPTORS <= LAST_INDEX);
+
+/// How many tables a program may index.
+pub const MOST_TABLES: usize = (u32::MAX >> INDEX_BITS) as usize;
 
 /// The numbers that a resource may have, in ascending order and without zero.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -27,6 +39,12 @@ impl Choices {
 
     pub(super) fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// In ascending order.
+    pub(super) fn homes(&self) -> SmallVec<[u32; 2]> {
+        let plain = self.0.partition_point(|&number| number <= LAST_INDEX);
+        self.0[plain.saturating_sub(1)..].iter().map(|number| number >> INDEX_BITS).collect()
     }
 
     /// Says whether that added any.
@@ -52,12 +70,15 @@ pub(super) struct Numbers {
     pub choices: FxHashMap<Value, Choices>,
     /// The constant table that one was loaded from, and the index.
     entries: FxHashMap<Value, (Handle<Variable>, Value)>,
+    /// The index that a descriptor's number was made of.
+    indices: FxHashMap<Value, Value>,
 }
 
 impl Numbers {
     pub fn choices_of(&self, code: &Builder, number: Value) -> Choices {
         match code.constant_of(number) {
-            Some([number, ..]) => Choices::of([number as u32]),
+            Some([number, ..]) if number <= LAST_INDEX.into() => Choices::of([number as u32]),
+            Some([number, ..]) => Choices::of([number as u32 & !LAST_INDEX]),
             None => self.choices.get(&number).cloned().unwrap_or_default(),
         }
     }
@@ -72,8 +93,10 @@ struct Contents {
 
 #[derive(Default)]
 pub(super) struct Resources {
-    /// By the source's variable. This alone outlasts a restart.
+    /// By the source's variable. This and the tables outlast a restart.
     contents: FxHashMap<Handle<Variable>, Contents>,
+    /// The number of each home's table, from home 1.
+    tables: Vec<u32>,
     /// A variable got another resource after it had been read.
     pub is_stale: bool,
     of_tables: FxHashMap<Handle<Variable>, Option<Handle<ResourceArray>>>,
@@ -84,7 +107,7 @@ pub(super) struct Resources {
 impl Resources {
     pub fn restarted(mut self) -> Self {
         self.contents.values_mut().for_each(|contents| contents.is_read = false);
-        Self { contents: self.contents, ..Self::default() }
+        Self { contents: self.contents, tables: self.tables, ..Self::default() }
     }
 
     pub fn write(&mut self, original: Handle<Variable>, choices: &Choices) {
@@ -120,9 +143,63 @@ impl Resources {
         }
     }
 
-    /// The operand for an access. It is a constant zero if the number can be that of no resource.
-    pub fn resolve(&mut self, code: &mut Builder, numbers: &Numbers, number: Value) -> Value {
-        let choices = numbers.choices_of(code, number);
+    /// The number of the descriptor at an index of the table with a number.
+    pub fn descriptor(
+        &mut self,
+        code: &mut Builder,
+        numbers: &mut Numbers,
+        table: Value,
+        index: Value,
+    ) -> Value {
+        let tables = numbers.choices_of(code, table);
+        let (mut first, mut choices) = (None, Vec::new());
+        for &candidate in tables.0.iter() {
+            let position =
+                self.tables.iter().position(|&it| it == candidate).unwrap_or_else(|| {
+                    self.tables.push(candidate);
+                    self.tables.len() - 1
+                });
+            let number = (position as u32 + 1) << INDEX_BITS;
+            choices.push(number);
+            let number = code.uint(number);
+            first = Some(first.map_or(number, |other| {
+                let is_it = code.binary_bits(BinaryOp::Equal, table, candidate.into());
+                code.select(is_it, number, other)
+            }));
+        }
+        let Some(first) = first else { return code.uint(0) };
+        let capped = code.binary_bits(BinaryOp::Min, index, LAST_INDEX.into());
+        let number = code.binary(BinaryOp::Or, first, capped);
+        numbers.choices.insert(number, Choices::of(choices));
+        numbers.indices.insert(number, index);
+        number
+    }
+
+    pub fn has_home(code: &mut Builder, number: Value, home: u32) -> Value {
+        let own = code.binary_bits(BinaryOp::ShiftRight, number, INDEX_BITS.into());
+        code.binary_bits(BinaryOp::Equal, own, home.into())
+    }
+
+    /// The operand for an access where a number has this home. It is a constant zero if the number
+    /// can be that of no resource.
+    pub fn resolve(
+        &mut self,
+        code: &mut Builder,
+        numbers: &Numbers,
+        number: Value,
+        home: u32,
+    ) -> Value {
+        if home > 0 {
+            let table = code.uniform_bits(Type::RESOURCE, self.tables[home as usize - 1].into());
+            let index = numbers.indices.get(&number).copied();
+            let index =
+                index.unwrap_or_else(|| code.binary_bits(BinaryOp::And, number, LAST_INDEX.into()));
+            return code.emit(Type::RESOURCE, Expression::Descriptor { table, index });
+        }
+        let mut choices = numbers.choices_of(code, number);
+        if choices.0.last() > Some(&LAST_INDEX) {
+            choices = Choices::of(choices.0.iter().copied().filter(|&it| it <= LAST_INDEX));
+        }
         if choices.len() < 2 {
             return code.uniform_bits(Type::RESOURCE, choices.0.first().map_or(0, |&it| it.into()));
         }

@@ -103,11 +103,11 @@ pub fn run(
         }
     }
     let mut parameters = vec![0; key.parameter_size(module)];
-    key.write_parameters(module, |index| bindings[index], &mut parameters);
+    key.write_parameters(module, |index| bindings[index], |_| [0; 2], &mut parameters);
     if !parameters.is_empty() {
         inputs.push(Input::Buffer(parameters, None));
     }
-    let mut bytes = dispatch(expand(module, &key).unwrap(), &inputs, threads);
+    let mut bytes = dispatch(expand(module, &key).unwrap().module, &inputs, threads);
     assert!(bytes.split_off(unpadded).iter().all(|&byte| byte == 0xff), "the padding was written");
     bytes
 }

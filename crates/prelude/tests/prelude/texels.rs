@@ -168,7 +168,6 @@ fn null_reads_zero_in_every_channel() {
 #[test]
 fn a_module_that_needs_nothing_is_not_copied() {
     let module = compile(&format!("StructuredBuffer<int> In; RWStructuredBuffer<int> Out; {COPY}"));
-    let key =
-        Key { transcendentals: true, padded: true, resources: [Treatment::Native; 2][..].into() };
-    assert!(expand(&module, &key).unwrap().is(&module));
+    let key = Key::emulating([Treatment::Native; 2][..].into());
+    assert!(expand(&module, &key).unwrap().module.is(&module));
 }

@@ -25,6 +25,8 @@ pub(super) struct Base {
     pub alignment: u32,
     /// The end of a [`Fit::Measured`] view, in bytes.
     end: Option<Val>,
+    /// The place of a member's buffer on the shelf.
+    place: Option<Val>,
 }
 
 /// An element of a lens.
@@ -65,7 +67,7 @@ impl Lowering<'_> {
 
     /// The lens that every access to a resource must use, if the target allows only one.
     pub(super) fn sole_lens(&mut self, resource: Handle<Resource>) -> Option<Lens> {
-        if self.route(resource) == Route::Uniform {
+        if self.route(resource) == Route::Uniform || self.content(resource) == Content::Directory {
             return Some(Lens::ROW);
         }
         if self.target.is_spirv() {
@@ -78,6 +80,14 @@ impl Lowering<'_> {
     }
 
     fn choose_sole_lens(&self, resource: Handle<Resource>) -> Lens {
+        // All members share it.
+        if self.member(resource).is_some() {
+            return if self.variant.shelves.writes_buffers {
+                Lens::Atomic(Scalar::U32)
+            } else {
+                Lens::WORD
+            };
+        }
         let used = &self.usage.resources[resource.index()];
         if let Some(scalar) = used.atomic {
             return Lens::Atomic(integer(scalar.size(), scalar.is_signed()));
@@ -106,7 +116,8 @@ impl Lowering<'_> {
             return None;
         }
         let alignment = self.alignment(self.current, address);
-        let mut base = Base { resource, terms: SmallVec::new(), greatest: 0, alignment, end: None };
+        let (terms, place) = (SmallVec::new(), self.own_word(resource, 0));
+        let mut base = Base { resource, terms, greatest: 0, alignment, end: None, place };
         let stride = self.stride(resource);
         if let (Some(element), Some(stride)) = (address.element, stride) {
             self.add_term(&mut base, element, stride, BEYOND.div_ceil(stride));
@@ -135,6 +146,9 @@ impl Lowering<'_> {
     }
 
     fn measures(&mut self, resource: Handle<Resource>) -> (Val, Val) {
+        if let Some(both) = self.own_word(resource, 1).zip(self.own_word(resource, 2)) {
+            return both;
+        }
         let row = self.parameter_row(self.variant.parameter_row(resource.index()));
         (self.component(row, 0), self.component(row, 1))
     }
@@ -184,7 +198,7 @@ impl Lowering<'_> {
             (index, self.op_with(Op::And, bytes, unit - 1))
         };
 
-        let array = self.buffer(Content::Resource(base.resource.index()), lens);
+        let array = self.buffer_at(self.content(base.resource), base.place, lens);
         let inside = if self.route(base.resource) == Route::Uniform {
             let rows = declared_rows(&self.module.resources[base.resource]);
             let may_leave = base.greatest + u64::from(constant) >= u64::from(rows) * 16;
@@ -211,7 +225,7 @@ impl Lowering<'_> {
             let (_, end) = self.measures(resource);
             return self.op_with(Op::ShiftRight, end, lens.ty().size().ilog2());
         }
-        let array = self.buffer(Content::Resource(resource.index()), lens);
+        let array = self.buffer(self.content(resource), lens);
         self.val(Type::U32, E::ArrayLength(array))
     }
 

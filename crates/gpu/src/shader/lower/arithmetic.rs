@@ -13,6 +13,7 @@ use crate::shader::target::Language;
 impl Lowering<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, value: Val) -> Val {
         let fun = match op {
+            UnaryOp::NonUniform => return value,
             UnaryOp::Negate => return self.negate(value),
             UnaryOp::Not => return self.not(value),
             UnaryOp::Saturate => return self.saturate(value),

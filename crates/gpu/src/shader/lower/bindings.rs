@@ -1,13 +1,15 @@
 //! The global variables that stand for resources, and the ports that they are bound to.
 
 use std::collections::btree_map::Entry;
+use std::num::NonZeroU32;
 
-use groupshared_ir::{Handle, Resource, Scalar, Type};
+use groupshared_ir::{Handle, Resource, ResourceKind, Scalar, Type};
 use naga::{AddressSpace, Expression as E, StorageAccess};
 
 use super::Lowering;
 use super::builder::{Expr, Val, naga_scalar};
-use crate::shader::interface::{Content, Port, Route, declared_rows};
+use crate::shader::interface::{Content, Fit, Port, Route, Shelf, declared_rows};
+use crate::shader::output::ALIAS_GROUP;
 
 /// The element type of one declaration of a buffer.
 ///
@@ -41,7 +43,38 @@ pub(super) fn buffer_binding(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
 
 impl Lowering<'_> {
     pub(super) fn route(&self, resource: Handle<Resource>) -> Route {
-        self.variant.routes.get(resource.index()).copied().unwrap_or(Route::Uniform)
+        match (self.member(resource), self.content(resource)) {
+            (Some(member), _) => self.member_route(member),
+            (_, Content::Directory) => {
+                Route::Storage { fit: Fit::Rows, writable: false, texel_bytes: None }
+            }
+            _ => self.variant.routes.get(resource.index()).copied().unwrap_or(Route::Uniform),
+        }
+    }
+
+    /// What the port of a resource holds.
+    pub(super) fn content(&self, resource: Handle<Resource>) -> Content {
+        let is_hidden = resource.index() >= self.variant.routes.len();
+        match (self.member(resource), &self.module.resources[resource].kind) {
+            (Some(member), _) => Content::Shelf(self.shelf_of(member)),
+            (None, ResourceKind::Raw) if is_hidden => Content::Directory,
+            _ => Content::Resource(resource.index()),
+        }
+    }
+
+    fn room(&self, content: Content) -> Option<NonZeroU32> {
+        let Content::Shelf(shelf) = content else { return None };
+        NonZeroU32::new(self.variant.shelves.rooms[&shelf])
+    }
+
+    /// The type of a port's global, given that of one buffer, image or sampler.
+    pub(super) fn port_type(
+        &mut self,
+        content: Content,
+        base: naga::Handle<naga::Type>,
+    ) -> naga::Handle<naga::Type> {
+        let Some(room) = self.room(content) else { return base };
+        self.intern(naga::TypeInner::BindingArray { base, size: naga::ArraySize::Constant(room) })
     }
 
     /// Resources keep their index. Counters come after them, and then our own.
@@ -54,26 +87,28 @@ impl Lowering<'_> {
             }
             Content::Parameters => own,
             Content::Tables => own + 1,
-            Content::Alarms => own + 2,
+            Content::Directory => own + 2,
+            Content::Alarms => own + 3,
+            Content::Shelf(shelf) => own + 4 + self.variant.shelves.rooms.range(..shelf).count(),
         };
         number as u32
     }
 
-    /// Attaches a global to its port. Further globals of a port go in group 1, for the SPIR-V
-    /// writer to fold back.
+    /// Attaches a global to its port. Further globals of a port go in a group of their own, for
+    /// the SPIR-V writer to fold back.
     pub(super) fn bind(
         &mut self,
         global: naga::Handle<naga::GlobalVariable>,
         content: Content,
         ty: wgpu::BindingType,
     ) {
-        let binding = self.binding_number(content);
-        let place = if let Entry::Vacant(entry) = self.ports.entry(binding) {
-            entry.insert(Port { binding, content, ty });
-            naga::ResourceBinding { group: 0, binding }
+        let port =
+            Port { binding: self.binding_number(content), content, ty, count: self.room(content) };
+        let place = if let Entry::Vacant(entry) = self.ports.entry(port.binding) {
+            entry.insert(port).naga_binding()
         } else {
-            self.aliases.push(binding);
-            naga::ResourceBinding { group: 1, binding: self.aliases.len() as u32 - 1 }
+            self.aliases.push(port);
+            naga::ResourceBinding { group: ALIAS_GROUP, binding: self.aliases.len() as u32 - 1 }
         };
         self.out.global_variables[global].binding = Some(place);
     }
@@ -87,6 +122,14 @@ impl Lowering<'_> {
         self.expr(E::GlobalVariable(global))
     }
 
+    /// The same for a buffer on the shelf, if it has a place there.
+    pub(super) fn buffer_at(&mut self, content: Content, place: Option<Val>, lens: Lens) -> Expr {
+        let Some(place) = place else { return self.buffer(content, lens) };
+        let shelf = self.buffer(Content::Shelf(Shelf::Buffers), lens);
+        let base = self.index(shelf, place);
+        self.expr(E::AccessIndex { base, index: 0 })
+    }
+
     fn declare_buffer(
         &mut self,
         content: Content,
@@ -97,6 +140,14 @@ impl Lowering<'_> {
         let (name, rows, writable, coherent) = match content {
             Content::Parameters => ("dispatch".into(), self.variant.parameter_rows(), false, false),
             Content::Tables => ("tables".into(), 0, false, false),
+            Content::Directory => ("descriptors".into(), 0, false, false),
+            Content::Shelf(_) => {
+                let writable = self.variant.shelves.writes_buffers;
+                let coherent = resources
+                    .iter()
+                    .any(|it| it.table.is_some() && it.coherent && it.is_writable());
+                ("buffers".into(), 0, writable, writable && coherent)
+            }
             Content::Alarms => ("alarms".into(), 0, true, self.target.coherent),
             Content::Counter(index) => {
                 (format!("{}_counter", resources[index].name), 0, true, false)
@@ -126,7 +177,17 @@ impl Lowering<'_> {
         // The name keeps it apart from the arrays of variables, which may have no layout.
         let array =
             naga::Type { name: Some("Buffer".to_owned()), inner: self.array_of(element, rows) };
-        let array = self.out.types.insert(array, naga::Span::UNDEFINED);
+        let mut array = self.out.types.insert(array, naga::Span::UNDEFINED);
+        if let Content::Shelf(_) = content {
+            let members = vec![naga::StructMember {
+                name: Some("items".into()),
+                ty: array,
+                binding: None,
+                offset: 0,
+            }];
+            let block = self.intern(naga::TypeInner::Struct { members, span: lens.ty().size() });
+            array = self.port_type(content, block);
+        }
         let global = self.global(&name, space, array);
         let decorations = &mut self.out.global_variables[global].memory_decorations;
         decorations.set(naga::MemoryDecorations::COHERENT, coherent);

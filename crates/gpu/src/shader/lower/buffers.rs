@@ -8,13 +8,15 @@ use naga::BinaryOperator as Op;
 use super::address::{Base, Reach};
 use super::atomics::Cell;
 use super::bindings::Lens;
-use super::builder::{Val, Vals, integer};
+use super::builder::{Expr, Val, Vals, integer};
 use super::{Address, Lowering};
 use crate::shader::interface::{Content, Route};
 
 /// Stores that are held back, so that the members of a struct can go out together.
 pub(super) struct HeldStores {
     address: Address,
+    /// That of a member.
+    record: Option<Expr>,
     base: Base,
     /// By constant offset.
     words: BTreeMap<u32, Val>,
@@ -102,7 +104,8 @@ impl Lowering<'_> {
         if self.route(resource) == Route::Null {
             return zero;
         }
-        let array = self.buffer(Content::Counter(resource.index()), Lens::Atomic(Scalar::U32));
+        let (counter, place) = (Content::Counter(resource.index()), self.own_word(resource, 3));
+        let array = self.buffer_at(counter, place, Lens::Atomic(Scalar::U32));
         let cell = Cell { pointer: self.index(array, zero), scalar: Scalar::U32 };
         let amount = self.uint(if step == CounterStep::Increment { 1 } else { u32::MAX });
         let before = self.atomic(cell, AtomicOp::Add, amount);
@@ -188,10 +191,11 @@ impl Lowering<'_> {
 
     fn hold(&mut self, address: &Address, base: &Base, constant: u32, words: &[Val]) {
         let address = Address { constant: 0, ..*address };
-        if self.held.as_ref().is_some_and(|held| held.address != address) {
+        let record = self.records.get(&address.resource).map(|record| record.expr);
+        if self.held.as_ref().is_some_and(|held| (held.address, held.record) != (address, record)) {
             self.release_stores();
         }
-        let fresh = || HeldStores { address, base: base.clone(), words: BTreeMap::new() };
+        let fresh = || HeldStores { address, record, base: base.clone(), words: BTreeMap::new() };
         let held = self.held.get_or_insert_with(fresh);
         held.words.extend((constant..).step_by(4).zip(words.iter().copied()));
     }

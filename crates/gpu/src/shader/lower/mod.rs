@@ -12,6 +12,7 @@ mod bindings;
 mod buffers;
 mod builder;
 mod convert;
+mod descriptors;
 mod functions;
 mod ladders;
 mod loops;
@@ -28,6 +29,7 @@ use groupshared_ir::{
     Builtin, Definition, Function, Handle, LoopHint, Module, Resource, Value, Variable,
 };
 use groupshared_passes::{Interval, Ranges, Usage};
+use groupshared_prelude::{Expansion, Member};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::builder::{Draft, Val};
@@ -45,11 +47,13 @@ type Address = groupshared_ir::Address<Handle<Resource>>;
 type Sample = groupshared_ir::Sample<Handle<Resource>>;
 type Global = naga::Handle<naga::GlobalVariable>;
 
-pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shader {
+pub(super) fn lower(expansion: &Expansion, variant: &Variant, target: &Target) -> Shader {
+    let (module, members) = (&*expansion.module, &*expansion.members);
     let usage = Usage::of(module);
     let ranges = Ranges::of(module, &usage, if variant.split { u32::MAX } else { MAX_GROUPS });
     let mut lowering = Lowering {
         module,
+        members,
         variant,
         target,
         usage: &usage,
@@ -69,7 +73,7 @@ pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shad
         unrolled: unrolled(module, &usage),
         budget: target.bound_loops.then(|| Budget::of(module, &usage, target)),
         counted: (0..module.resources.len())
-            .filter(|&it| usage.resources[it].is_counted())
+            .filter(|&it| it < variant.routes.len() && usage.resources[it].is_counted())
             .collect(),
         out: naga::Module::default(),
         ports: BTreeMap::new(),
@@ -82,10 +86,11 @@ pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shad
         builtins: FxHashMap::default(),
         buffers: FxHashMap::default(),
         sole_lenses: vec![None; module.resources.len()],
-        handles: vec![None; module.resources.len()],
+        handles: FxHashMap::default(),
         current: module.entry,
         draft: Draft::default(),
         values: Vec::new(),
+        records: FxHashMap::default(),
         held: None,
         precise: false,
     };
@@ -101,6 +106,7 @@ pub(super) fn lower(module: &Module, variant: &Variant, target: &Target) -> Shad
 
 struct Lowering<'a> {
     module: &'a Module,
+    members: &'a [Member],
     variant: &'a Variant,
     target: &'a Target,
     usage: &'a Usage,
@@ -118,7 +124,7 @@ struct Lowering<'a> {
     out: naga::Module,
     /// By binding.
     ports: BTreeMap<u32, Port>,
-    aliases: Vec<u32>,
+    aliases: Vec<Port>,
     loop_hints: Vec<LoopHint>,
 
     // What has been declared so far.
@@ -133,12 +139,14 @@ struct Lowering<'a> {
     buffers: FxHashMap<(Content, bindings::Lens), Global>,
     sole_lenses: Vec<Option<bindings::Lens>>,
     /// Images and samplers.
-    handles: Vec<Option<Global>>,
+    handles: FxHashMap<Content, Global>,
 
     // The function being lowered.
     current: Handle<Function>,
     draft: Draft,
     values: Vec<Option<Val>>,
+    /// For each member, the record that the statement being lowered names.
+    records: FxHashMap<Handle<Resource>, Val>,
     held: Option<buffers::HeldStores>,
     /// Whether the value being lowered is `precise`.
     precise: bool,

@@ -64,6 +64,7 @@ impl Lowering<'_> {
     }
 
     fn statement(&mut self, kind: &StatementKind) {
+        self.note_records(kind);
         match *kind {
             StatementKind::Let(value) if self.definition(value).ty == Type::RESOURCE => {}
             StatementKind::Let(value) => {
@@ -117,7 +118,7 @@ impl Lowering<'_> {
             Expression::Parameter | Expression::CallResult => {
                 unreachable!("parameters and the results of calls have no `Let`")
             }
-            Expression::Binding(_) | Expression::Element { .. } => {
+            Expression::Binding(_) | Expression::Element { .. } | Expression::Descriptor { .. } => {
                 unreachable!("accesses look at their resources")
             }
             Expression::Builtin(builtin) => self.builtin(builtin),

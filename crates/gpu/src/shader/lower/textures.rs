@@ -9,7 +9,7 @@ use naga::{BinaryOperator as Op, Expression as E, ImageQuery, MathFunction as Ma
 use super::builder::{Expr, Val, Vals, naga_scalar};
 use super::{Lowering, Sample};
 use crate::format;
-use crate::shader::interface::{Content, Route, storage_access};
+use crate::shader::interface::{Content, Route, Shelf, storage_access};
 
 #[derive(Clone, Copy)]
 struct Image {
@@ -21,7 +21,7 @@ struct Image {
 
 impl Image {
     fn is_multisampled(self) -> bool {
-        matches!(self.dimension, Dimension::D2Multisampled | Dimension::D2MultisampledArray)
+        self.dimension.is_multisampled()
     }
 
     fn has_mips(self) -> bool {
@@ -71,8 +71,13 @@ impl Lowering<'_> {
             route => route == Route::SampledImage { implied_alpha: true },
         };
         let one = if image.texel.scalar.is_float() { 1f32.to_bits() } else { 1 };
-        let outside =
-            self.constant(image.texel, [0, 0, 0, if implied_alpha { one.into() } else { 0 }]);
+        let with_alpha =
+            |this: &mut Self, alpha: u32| this.constant(image.texel, [0, 0, 0, alpha.into()]);
+        let mut outside = with_alpha(self, if implied_alpha { one } else { 0 });
+        if let Some(flag) = self.own_word(resource, 1) {
+            let (is_implied, opaque) = (self.op_with(Op::NotEqual, flag, 0), with_alpha(self, one));
+            outside = self.select(is_implied, opaque, outside);
+        }
         self.select(inside, texel, outside)
     }
 
@@ -144,7 +149,10 @@ impl Lowering<'_> {
         use naga::SwizzleComponent::{W, X, Y, Z};
         let (level, gather) = match sample.mode {
             SampleMode::Level(level) => (naga::SampleLevel::Exact(self.get(level).expr), None),
-            SampleMode::Gradient { x, y } => {
+            SampleMode::Detail { .. } => {
+                unreachable!("the prelude works it out, as it does a bias")
+            }
+            SampleMode::Gradient { x, y, .. } => {
                 let [x, y] = [x, y].map(|slope| {
                     let axes = self.components(self.get(slope));
                     self.at_least_two(axes, 0.0).expr
@@ -272,14 +280,17 @@ impl Lowering<'_> {
         let used = &self.usage.resources[handle.index()];
         let (route, scalar) = (self.route(handle), texel.scalar());
         let view_dimension = format::view_dimension(dimension);
-        let multisampled =
-            matches!(dimension, Dimension::D2Multisampled | Dimension::D2MultisampledArray);
+        let multisampled = dimension.is_multisampled();
+        let filterable = match self.content(handle) {
+            Content::Shelf(Shelf::Images { is_sampled, .. }) => is_sampled,
+            _ => used.sampled,
+        };
         let (class, binding) = match route {
             Route::SampledImage { .. } => {
                 let sample_type = match scalar {
                     Scalar::I32 => wgpu::TextureSampleType::Sint,
                     Scalar::U32 => wgpu::TextureSampleType::Uint,
-                    _ => wgpu::TextureSampleType::Float { filterable: used.sampled },
+                    _ => wgpu::TextureSampleType::Float { filterable },
                 };
                 let kind = naga_scalar(scalar).kind;
                 let binding =
@@ -324,13 +335,16 @@ impl Lowering<'_> {
         ty: naga::TypeInner,
         binding: wgpu::BindingType,
     ) -> Expr {
-        let global = self.handles[resource.index()].unwrap_or_else(|| {
+        let content = self.content(resource);
+        let global = self.handles.get(&content).copied().unwrap_or_else(|| {
             let (name, ty) = (&self.module.resources[resource].name, self.intern(ty));
+            let ty = self.port_type(content, ty);
             let global = self.global(name, naga::AddressSpace::Handle, ty);
-            self.bind(global, Content::Resource(resource.index()), binding);
+            self.bind(global, content, binding);
             global
         });
-        self.handles[resource.index()] = Some(global);
-        self.expr(E::GlobalVariable(global))
+        self.handles.insert(content, global);
+        let whole = self.expr(E::GlobalVariable(global));
+        self.own_word(resource, 0).map_or(whole, |place| self.index(whole, place))
     }
 }

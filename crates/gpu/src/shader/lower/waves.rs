@@ -1,6 +1,6 @@
 //! Wave operations.
 
-use groupshared_ir::{Scalar, Type, WaveOp, WaveReduction};
+use groupshared_ir::{Builtin, Scalar, Type, WaveOp, WaveReduction};
 use naga::{
     BinaryOperator as Op, CollectiveOperation, Expression as E, GatherMode, Statement as S,
     SubgroupOperation,
@@ -25,9 +25,20 @@ impl Lowering<'_> {
             WaveOp::Prefix(reduction, value) => {
                 self.combine(CollectiveOperation::ExclusiveScan, reduction, self.get(value))
             }
-            WaveOp::ReadFirst(value) => self.read_lane(GatherMode::BroadcastFirst, self.get(value)),
+            WaveOp::ReadFirst(value) | WaveOp::ReadAny(value) => {
+                self.read_lane(GatherMode::BroadcastFirst, self.get(value))
+            }
             WaveOp::ReadAt { value, lane } => {
                 self.read_lane(GatherMode::Shuffle(self.get(lane).expr), self.get(value))
+            }
+            WaveOp::Derivative { value, is_down, is_fine } => {
+                let (along, lane) =
+                    (if is_down { 2 } else { 1 }, self.builtin(Builtin::WaveLaneIndex));
+                let first = self.op_with(Op::And, lane, if is_fine { !along } else { !3 });
+                let lanes = [first, self.op_with(Op::InclusiveOr, first, along)];
+                let [from, to] =
+                    lanes.map(|it| self.read_lane(GatherMode::Shuffle(it.expr), self.get(value)));
+                self.op(Op::Subtract, to, from)
             }
         }
     }

@@ -1,19 +1,25 @@
 //! Decides what the hardware serves and what is emulated, for one dispatch.
 
+mod tables;
+
 use std::sync::Arc;
 
-use groupshared_backend::{Binding, BufferView, TextureKind, TextureView};
+use groupshared_backend::{Binding, BufferView, Result, TextureKind, TextureView};
 use groupshared_ir::{Dimension, Encoding, Format, Module, Resource, ResourceKind, TexelLayout};
 use groupshared_passes::{ResourceUse, Usage};
-use groupshared_prelude::{Emulation, Key, Treatment};
+use groupshared_prelude::{Emulation, Key, SamplerState, Treatment};
 use smallvec::{SmallVec, smallvec};
 use wgpu::{StorageTextureAccess, TextureFormatFeatureFlags as Flags, TextureUsages};
 
+pub(crate) use self::tables::Listing;
 use crate::context::Context;
 use crate::format;
 use crate::quirks::Quirk;
 use crate::sampler::HardwareSampler;
-use crate::shader::{Fit, Language, Route, Variant, WaveSizes, declared_rows, storage_access};
+use crate::shader::{
+    Fit, Language, Route, Shelf, Variant, WaveSizes, declared_rows, storage_access,
+};
+use crate::table::Form;
 use crate::texture::{GpuTexture, mip_mask};
 
 pub(crate) fn plan(
@@ -23,18 +29,19 @@ pub(crate) fn plan(
     bindings: &[Binding<'_>],
     split: bool,
     wave_sizes: Option<WaveSizes>,
-) -> Variant {
-    let planner = Planner::new(context, module.resources.as_slice(), usage, bindings);
+) -> Result<(Variant, Vec<Listing>)> {
+    let mut planner = Planner::new(context, module.resources.as_slice(), usage, bindings);
     let (mut routes, mut resources) = (SmallVec::new(), SmallVec::new());
     for index in 0..bindings.len() {
         let (route, treatment) = planner.binding(index);
         routes.push(route);
         resources.push(treatment);
     }
-    let prelude =
-        Key { transcendentals: context.target.has(Quirk::MakesNoNans), padded: false, resources };
+    let (tables, shelves) = planner.plan_tables(&routes)?;
+    let transcendentals = context.target.has(Quirk::MakesNoNans);
+    let prelude = Key { transcendentals, resources, tables, ..Key::default() };
     let measures_all = context.target.has(Quirk::HidesBufferSizes);
-    Variant { prelude, routes, split, measures_all, wave_sizes }
+    Ok((Variant { prelude, routes, shelves, split, measures_all, wave_sizes }, planner.listings))
 }
 
 /// Whether no hardware texture can do what the shader does with this one, whatever its format.
@@ -79,6 +86,8 @@ struct Planner<'a> {
     bindings: &'a [Binding<'a>],
     /// One for each binding.
     choices: SmallVec<[Choice; 16]>,
+    listings: Vec<Listing>,
+    writes_held_buffers: bool,
 }
 
 /// What is decided for several bindings together.
@@ -88,8 +97,20 @@ struct Choice {
     twin: bool,
     /// Of a texture, that some view of it is writable.
     written: bool,
-    /// Of a sampler, what the shader does for it. Of a texture, the most for a sampler that it meets.
+    /// Of a sampler, what the shader does for it whatever its state. Of a texture, the most for a
+    /// sampler that it meets.
     emulation: Emulation,
+}
+
+impl Choice {
+    /// `own` is the emulation that the state needs.
+    fn sampler(self, state: SamplerState, own: Emulation) -> Treatment {
+        match own.max(self.emulation) {
+            // Its state is then no part of the code.
+            Emulation::None if !self.twin => Treatment::Native,
+            emulation => Treatment::Sampler { state, emulation },
+        }
+    }
 }
 
 type Views<'a> = [(usize, &'a TextureView<'a>)];
@@ -102,7 +123,10 @@ impl<'a> Planner<'a> {
         bindings: &'a [Binding<'a>],
     ) -> Self {
         let choices = smallvec![Choice::default(); bindings.len()];
-        let mut planner = Self { context, resources, usage, bindings, choices };
+        let (listings, writes_held_buffers) = (Listing::all(bindings), false);
+        let mut planner =
+            Self { context, resources, usage, bindings, choices, listings, writes_held_buffers };
+        planner.writes_held_buffers = planner.writes_held_buffers();
         planner.choose_twins();
         planner.choose_samplers();
         planner
@@ -117,10 +141,13 @@ impl<'a> Planner<'a> {
         let mut views: SmallVec<[_; 16]> = views.collect();
         views.sort_unstable_by_key(|(_, view)| GpuTexture::of(view.texture).identity.id);
         for same in views.chunk_by(|a, b| Arc::ptr_eq(a.1.texture, b.1.texture)) {
-            let twin = same.iter().any(|&(index, view)| {
-                self.is_written_twice(index, view, same) || !self.hardware_serves(index, view)
-            });
+            let is_held = self.is_held(same[0].0);
             let written = same.iter().any(|&(index, _)| self.resources[index].is_writable());
+            let twin = (is_held && written)
+                || same.iter().any(|&(index, view)| {
+                    self.is_written_twice(index, view, same) || !self.hardware_serves(index, view)
+                });
+            let written = written || (is_held && self.writes_held_buffers);
             for &(index, _) in same {
                 self.choices[index] = Choice { twin, written, emulation: Emulation::None };
             }
@@ -128,46 +155,63 @@ impl<'a> Planner<'a> {
     }
 
     fn choose_samplers(&mut self) {
-        let Self { context, usage, bindings, ref mut choices, .. } = *self;
-        for (index, binding) in bindings.iter().enumerate() {
-            if let Binding::Sampler(desc) = binding {
-                let is_unusual = usage.resources[index].sampled_unusually;
-                let least = if is_unusual { Emulation::Partial } else { Emulation::None };
-                choices[index].emulation =
-                    least.max(HardwareSampler::new(desc, false, context.features).1);
-            }
+        let pairs = || {
+            self.usage.samplings.iter().map(|(texture, sampler)| (texture.index(), sampler.index()))
+        };
+        for (texture, sampler) in pairs() {
+            let used = &self.usage.resources[sampler];
+            let emulation = match self.bindings[texture] {
+                Binding::Texture(view) if !self.filters(view.format) => Emulation::Full,
+                _ if used.sampled_unusually || used.has_own_detail => Emulation::Partial,
+                _ => Emulation::None,
+            };
+            let twin = self.choices[texture].twin
+                || self.forms(texture).any(|it| self.is_in_twin(texture, it));
+            let sampler = &mut self.choices[sampler];
+            (sampler.twin, sampler.emulation) =
+                (sampler.twin | twin, sampler.emulation.max(emulation));
         }
-        for &(texture, sampler) in &usage.samplings {
-            let Binding::Texture(view) = bindings[texture.index()] else { continue };
-            let features = context.format_features(view.format);
-            let (twin, sampler) = (choices[texture.index()].twin, &mut choices[sampler.index()]);
-            sampler.twin |= twin;
-            if features.is_some_and(|it| !it.flags.contains(Flags::FILTERABLE)) {
-                sampler.emulation = Emulation::Full;
-            }
-        }
-        for &(texture, sampler) in &usage.samplings {
-            let [texture, sampler] = [texture.index(), sampler.index()];
-            choices[texture].emulation = choices[texture].emulation.max(choices[sampler].emulation);
+        for (texture, sampler) in pairs() {
+            let of_form =
+                |form| if let Form::Sampler(_, own) = form { own } else { Emulation::None };
+            let own = match self.bindings[sampler] {
+                Binding::Sampler(desc) => {
+                    HardwareSampler::new(desc, false, self.context.features).1
+                }
+                _ => self.forms(sampler).map(of_form).max().unwrap_or_default(),
+            };
+            let most = own.max(self.choices[sampler].emulation);
+            self.choices[texture].emulation = self.choices[texture].emulation.max(most);
         }
     }
 
+    /// A format that the device lacks is in a twin, so its sampler makes no difference.
+    fn filters(&self, format: Format) -> bool {
+        self.context.format_features(format).is_none_or(|it| it.flags.contains(Flags::FILTERABLE))
+    }
+
+    fn samples_cubes(&self, dimension: Dimension, format: Format) -> bool {
+        let arrays = self.context.downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
+        (arrays || dimension == Dimension::Cube) && self.filters(format)
+    }
+
     fn binding(&self, index: usize) -> (Route, Treatment) {
+        let resource = &self.resources[index];
         match &self.bindings[index] {
-            Binding::Null => match self.resources[index].kind {
+            Binding::Null if resource.table.is_none() => match resource.kind {
                 ResourceKind::Texels { .. } => (Route::Null, Treatment::Null),
                 _ => (Route::Null, Treatment::Native),
             },
+            Binding::Null | Binding::Table(_) => {
+                (Route::Table(Shelf::of(resource, &self.usage.resources[index])), Treatment::Table)
+            }
             Binding::Constants(_) => (Route::Uniform, Treatment::Native),
             Binding::Buffer(view) => self.buffer(index, view),
             Binding::Texture(view) => self.texture(index, view),
-            Binding::Sampler(desc) => match self.choices[index] {
-                // Its state is then no part of the code.
-                Choice { twin: false, emulation: Emulation::None, .. } => {
-                    (Route::Sampler, Treatment::Native)
-                }
-                Choice { emulation, .. } => (Route::Sampler, Treatment::sampler(desc, emulation)),
-            },
+            Binding::Sampler(desc) => {
+                let (_, own) = HardwareSampler::new(desc, false, self.context.features);
+                (Route::Sampler, self.choices[index].sampler(SamplerState::of(desc), own))
+            }
         }
     }
 
@@ -183,7 +227,7 @@ impl<'a> Planner<'a> {
             }
             _ => Fit::Exact,
         };
-        let writable = resource.is_writable();
+        let writable = resource.is_writable() || (self.writes_held_buffers && self.is_held(index));
         let (route, treatment) = match view.format {
             Some(format) => twin_plan(format, true, fit, writable),
             None => (Route::Storage { fit, writable, texel_bytes: None }, Treatment::Native),
@@ -198,6 +242,7 @@ impl<'a> Planner<'a> {
         let route = match view.size {
             // A guarded access falls back on the first element, so there must be one.
             size if size < least.max(1).into() => Route::Empty,
+            _ if writable => route,
             size if size == declared || (declared > 0 && size > declared && !may_overrun) => {
                 Route::Uniform
             }
@@ -241,15 +286,12 @@ impl<'a> Planner<'a> {
         else {
             return false;
         };
-        if needs_twin(resource, used, self.context.target.language) {
+        if dimension.is_multisampled() || needs_twin(resource, used, self.context.target.language) {
             return false;
         }
         if is_cube(dimension) {
-            let arrays = self.context.downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
             // wgpu lets only such images be cubes.
-            return desc.size[2].is_multiple_of(6)
-                && (arrays || dimension == Dimension::Cube)
-                && features.flags.contains(Flags::FILTERABLE);
+            return desc.size[2].is_multiple_of(6) && self.samples_cubes(dimension, view.format);
         }
         if !resource.is_writable() {
             return true;
