@@ -41,7 +41,8 @@ impl Device {
         let device = self.backend.info().features;
         Features::ALL.filter(|feature| match feature {
             Feature::Precise => device.precise,
-            Feature::Waves => device.waves,
+            Feature::Waves | Feature::Derivatives => device.waves,
+            Feature::Tables => device.buffer_tables,
             Feature::Int16 => device.int16,
             Feature::Float16 => device.float16,
             Feature::Int64 => device.int64 && device.int64_atomics,

@@ -35,6 +35,12 @@ pub enum Feature {
     Float16,
     Int64,
     Doubles,
+    /// Unbounded arrays and descriptor heaps
+    Tables,
+    /// Multisampled textures
+    Samples,
+    /// Derivatives, and sampling that implies them
+    Derivatives,
     /// What FXC refuses. Only programs for FXC go without.
     #[value(skip)]
     Extensions,
@@ -50,7 +56,16 @@ impl Features {
     /// never wrapped.
     pub const FXC: Self = {
         use Feature::*;
-        Self::ALL.without(&[Extensions, OutOfRange, Waves, Int16, Float16, Int64])
+        Self::ALL.without(&[
+            Extensions,
+            OutOfRange,
+            Waves,
+            Int16,
+            Float16,
+            Int64,
+            Tables,
+            Derivatives,
+        ])
     };
 
     const fn without(self, features: &[Feature]) -> Self {

@@ -97,6 +97,8 @@ impl Generator {
                 }),
                 (7, Self::load),
                 (2, Self::texture_read),
+                (2, Self::table_read),
+                (1, Self::sample_read),
                 (2, Self::wave_value),
                 (1, Self::rounded_float),
                 (1, Self::call_value),

@@ -9,11 +9,14 @@
 //! - Every thread folds what it computes into a hash, `acc`, which it stores when it ends.
 
 mod control;
+mod derivative;
 mod expression;
 mod index;
 mod memory;
 mod resources;
+mod samples;
 mod statement;
+mod table;
 mod texture;
 mod wave;
 

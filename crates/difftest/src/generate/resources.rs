@@ -18,6 +18,8 @@ pub struct Resources {
     /// Each with the one atomic that all threads use on it.
     pub totals: Vec<(&'static str, Type, &'static str)>,
     pub textures: Textures,
+    /// The format of `Spread` and `Layers`, and their samples.
+    pub multisampled: Option<(Format, u32)>,
 }
 
 pub const OWNED: u32 = 2;
@@ -83,6 +85,15 @@ impl Generator {
         }
         if self.has(Feature::Textures) {
             self.declare_textures();
+        }
+        if self.has(Feature::Samples) {
+            self.declare_multisampled();
+        }
+        if self.has(Feature::Derivatives) {
+            self.declare_for_derivatives();
+        }
+        if self.has(Feature::Tables) {
+            self.declare_tables();
         }
         if self.has(Feature::Precise) {
             self.resources.declarations += &marked::statement(
@@ -209,7 +220,7 @@ impl Generator {
         self.resources.inputs.push((name.into(), input));
     }
 
-    fn bytes(&mut self, ty: Type, count: u32) -> Vec<u8> {
+    pub(super) fn bytes(&mut self, ty: Type, count: u32) -> Vec<u8> {
         let mut bytes = Vec::new();
         for _ in 0..count * u32::from(ty.components) {
             let bits = match ty.scalar {

@@ -46,6 +46,8 @@ impl Generator {
                 (3, |g, _| g.atomic()),
                 (1, |g, _| g.counter_step()),
                 (1, |g, _| g.shuffle()),
+                (3, |g, _| g.table_store()),
+                (4, |g, _| g.derivative()),
                 (2, |g, _| g.barrier()),
                 (8, Self::phase),
                 (20, |g, _| g.phase_write()),

@@ -15,10 +15,10 @@ pub struct Textures {
 }
 
 /// Powers of two, so that the centres and corners of texels are exact coordinates.
-const PICTURE: [u32; 3] = [16, 8, 1];
+pub const PICTURE: [u32; 3] = [16, 8, 1];
 const VOLUME: [u32; 3] = [5, 3, 4];
 
-const FORMATS: &[Format] = &[
+pub const FORMATS: &[Format] = &[
     Format::R32Uint,
     Format::R32Float,
     Format::Rgba32Float,
@@ -37,7 +37,7 @@ const FORMATS: &[Format] = &[
     Format::Rgb10a2Uint,
 ];
 
-fn texel_type(format: Format) -> Type {
+pub fn texel_type(format: Format) -> Type {
     Type::new(TexelLayout::of(format).scalar(), 4)
 }
 
@@ -73,25 +73,29 @@ impl Generator {
         };
         self.texture("Canvas", declared, kind, size, 1, canvas);
 
-        use AddressMode::*;
         for (name, filter) in [("Nearest", Filter::Point), ("Blended", Filter::Linear)] {
-            let sampler = SamplerDesc {
-                min_filter: filter,
-                mag_filter: filter,
-                mip_filter: Filter::Point,
-                max_anisotropy: 1,
-                address: [(); 3].map(|()| self.pick(&[Wrap, Mirror, Clamp, Border, MirrorOnce])),
-                border: self.pick(&[[0.0; 4], [1.0; 4]]),
-                lod_bias: 0.0,
-                min_lod: 0.0,
-                max_lod: f32::MAX,
-                compare: None,
-            };
-            self.declare(name, &format!("SamplerState {name};"), Input::Sampler(sampler));
+            let sampler = self.sampler(filter);
+            self.declare(name, &format!("SamplerState {name};"), sampler);
         }
     }
 
-    fn texture(
+    pub(super) fn sampler(&mut self, filter: Filter) -> Input {
+        use AddressMode::*;
+        Input::Sampler(SamplerDesc {
+            min_filter: filter,
+            mag_filter: filter,
+            mip_filter: Filter::Point,
+            max_anisotropy: 1,
+            address: [(); 3].map(|()| self.pick(&[Wrap, Mirror, Clamp, Border, MirrorOnce])),
+            border: self.pick(&[[0.0; 4], [1.0; 4]]),
+            lod_bias: 0.0,
+            min_lod: 0.0,
+            max_lod: f32::MAX,
+            compare: None,
+        })
+    }
+
+    pub(super) fn texture(
         &mut self,
         name: &'static str,
         declared: &str,
@@ -100,10 +104,14 @@ impl Generator {
         mips: u32,
         format: Format,
     ) {
-        let desc = TextureDesc { kind, size, mips, format };
-        let mips = (0..mips).map(|mip| self.texels(format, desc.mip_size(mip).iter().product()));
-        let input = Input::Texture(desc, mips.collect());
+        let input = self.filled(TextureDesc { kind, size, mips, format });
         self.declare(name, &format!("{declared}<{}> {name};", texel_type(format)), input);
+    }
+
+    pub(super) fn filled(&mut self, desc: TextureDesc) -> Input {
+        let mips =
+            (0..desc.mips).map(|mip| self.texels(desc.format, desc.mip_size(mip).iter().product()));
+        Input::Texture(desc, mips.collect())
     }
 
     pub(super) fn texels(&mut self, format: Format, count: u32) -> Vec<u8> {
@@ -157,14 +165,16 @@ impl Generator {
                 (settle(&blend, Type::new(Scalar::F32, 4)), Format::Rgba32Float)
             }
         };
-        Some(match is_unorm(format) {
-            true => self.convert(
-                &format!("uint4(round({text} * 255))"),
-                Type::new(Scalar::U32, 4),
-                wanted.ty,
-            ),
-            false => self.convert(&text, texel_type(format), wanted.ty),
-        })
+        Some(self.convert_texel(&text, format, wanted.ty))
+    }
+
+    pub(super) fn convert_texel(&mut self, text: &str, format: Format, to: Type) -> String {
+        match is_unorm(format) {
+            true => {
+                self.convert(&format!("uint4(round({text} * 255))"), Type::new(Scalar::U32, 4), to)
+            }
+            false => self.convert(text, texel_type(format), to),
+        }
     }
 
     fn canvas_texel(&self) -> String {
