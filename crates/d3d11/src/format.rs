@@ -110,6 +110,11 @@ impl Format {
         self.suits_render_targets() && !self.is_integer()
     }
 
+    pub fn suits_samples(&self, count: u32) -> bool {
+        let is_target = self.suits_render_targets() || self.suits_depth_targets();
+        count == 1 || is_target && matches!(count, 2 | 4 | 8 | 16)
+    }
+
     pub fn suits_swap_chains(&self) -> bool {
         let families = ["R8G8B8A8", "B8G8R8A8", "R10G10B10A2"];
         families.contains(&self.family) && self.name.contains("UNORM")

@@ -74,7 +74,8 @@ impl Context {
         };
         let to = target.desc.extent_at(target_subresource, corner, from.size).map_err(misfits)?;
         ensure!(
-            !(source.desc.binds(D3D11_BIND_DEPTH_STENCIL)
+            !(source.desc.is_multisampled()
+                || source.desc.binds(D3D11_BIND_DEPTH_STENCIL)
                 || target.desc.binds(D3D11_BIND_DEPTH_STENCIL))
                 || (from, to)
                     == (
@@ -82,7 +83,7 @@ impl Context {
                         target.desc.whole(target_subresource)
                     ),
             D3D11_MESSAGE_ID_COPYSUBRESOURCEREGION_INVALIDSOURCEBOX,
-            "only whole subresources can be copied to or from a depth target"
+            "only whole subresources can be copied to or from a depth target or a multisampled texture"
         );
         let (source, target) = (source.share(), target.share());
         self.submit(move |_| source.copy(from, &target, to))
@@ -154,6 +155,12 @@ impl Context {
             "{} is immutable or dynamic",
             target.child()
         );
+        ensure!(
+            !target.desc.is_multisampled(),
+            D3D11_MESSAGE_ID_UPDATESUBRESOURCE_INVALIDDESTINATIONSTATE,
+            "{} is multisampled",
+            target.child()
+        );
         let extent = target.desc.extent(subresource, within);
         extent.map_err(|it| it.or_id(D3D11_MESSAGE_ID_UPDATESUBRESOURCE_INVALIDDESTINATIONBOX))
     }
@@ -215,6 +222,12 @@ fn check_copy(target: &Resource, source: &Resource) -> Result<()> {
     ensure!(
         from.is_buffer() == to.is_buffer(),
         "only one of {} and {} is a buffer",
+        source.child(),
+        target.child()
+    );
+    ensure!(
+        from.samples.Count == to.samples.Count,
+        "{} and {} differ in samples",
         source.child(),
         target.child()
     );

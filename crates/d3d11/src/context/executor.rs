@@ -6,6 +6,7 @@ use groupshared as gs;
 
 use super::bindings::Bindings;
 use super::pass::{Occupant, Pass};
+use super::resolve::Resolver;
 use crate::abi::*;
 use crate::child::DeviceChild;
 use crate::com::{Result, ensure, refuse};
@@ -18,11 +19,13 @@ pub struct Executor {
     /// Of the last dispatch. It keeps that one's memory on the device alive.
     pass: Option<Pass>,
     pub mips: gs::MipGenerator,
+    pub resolver: Resolver,
 }
 
 impl Executor {
     pub fn new(host: &Arc<Host>) -> Self {
-        Self { host: host.clone(), pass: None, mips: gs::MipGenerator::new(&host.device) }
+        let (mips, resolver) = (gs::MipGenerator::new(&host.device), Resolver::default());
+        Self { host: host.clone(), pass: None, mips, resolver }
     }
 
     pub fn flush(&mut self) -> Result<()> {

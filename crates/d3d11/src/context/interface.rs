@@ -184,6 +184,18 @@ impl ID3D11DeviceContextMethods for Object<Context> {
         self.clear(view, Clear::to_floats(view, rgba(values)?)?)
     }
 
+    fn ResolveSubresource(
+        &self,
+        target: Arg<'_, ID3D11Resource>,
+        target_subresource: u32,
+        source: Arg<'_, ID3D11Resource>,
+        source_subresource: u32,
+        format: DXGI_FORMAT,
+    ) -> Result<()> {
+        let (target, source) = (self.host().own(target)?, self.host().own(source)?);
+        self.resolve((target, target_subresource), (source, source_subresource), format)
+    }
+
     fn GenerateMips(&self, view: Arg<'_, ID3D11ShaderResourceView>) -> Result<()> {
         self.generate_mips(self.host().own::<View, _>(view)?)
     }

@@ -11,6 +11,7 @@ mod gate;
 mod interface;
 mod pass;
 mod recording;
+mod resolve;
 mod slots;
 
 use std::sync::{Arc, Mutex};

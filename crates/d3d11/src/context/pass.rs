@@ -151,11 +151,10 @@ impl Pass {
             Occupant::View(View { contents: Contents::Texture(texture), .. }) => {
                 match variable.kind {
                     // Drivers show the first slice of an array to a shader that expects no array.
-                    ResourceKind::Texture { dimension: Dimension::D1 | Dimension::D2, .. }
-                        if texture.size()[2] > 1 =>
-                    {
-                        pass.try_bind_nth(position, &texture.slice(0)?)
-                    }
+                    ResourceKind::Texture {
+                        dimension: Dimension::D1 | Dimension::D2 | Dimension::D2Multisampled,
+                        ..
+                    } if texture.size()[2] > 1 => pass.try_bind_nth(position, &texture.slice(0)?),
                     _ => pass.try_bind_nth(position, texture),
                 }
             }

@@ -4,6 +4,7 @@ use super::{Device, choose_level, support};
 use crate::abi::*;
 use crate::com::{Fault, Interface, Object, Out, OutList, OutRef, Ref, Result, ensure, list};
 use crate::context::{Context, SavedState};
+use crate::format::Format;
 use crate::private_data::private_data_methods;
 use crate::query::Query;
 use crate::resource::{Desc, Resource};
@@ -176,7 +177,8 @@ impl ID3D11DeviceMethods for Object<Device> {
         levels: Out<'_, u32>,
     ) -> Result<()> {
         ensure!(DXGI_FORMAT_NAMES.iter().any(|named| named.0 == format), "{format} is no format");
-        levels.put((samples == 1).into())?;
+        levels
+            .put(Format::of(format).map_or(samples == 1, |it| it.suits_samples(samples)).into())?;
         if (1..=32).contains(&samples) { Ok(()) } else { Err(Fault::quiet(E_FAIL)) }
     }
 

@@ -58,6 +58,8 @@ pub fn of_format(host: &Host, id: DXGI_FORMAT) -> Result<(u32, u32)> {
             format.suits_swap_chains(),
             D3D11_FORMAT_SUPPORT_DISPLAY | D3D11_FORMAT_SUPPORT_BACK_BUFFER_CAST,
         ),
+        (is_viewable && format.suits_samples(4), D3D11_FORMAT_SUPPORT_MULTISAMPLE_LOAD),
+        (is_filtered && format.suits_render_targets(), D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE),
         (is_written, D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW),
     ]);
     let atomics = D3D11_FORMAT_SUPPORT2_UAV_TYPED_LOAD - D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_ADD;

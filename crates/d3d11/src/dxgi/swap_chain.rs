@@ -90,6 +90,12 @@ fn back_buffer(
         (DXGI_USAGE_RENDER_TARGET_OUTPUT, D3D11_BIND_RENDER_TARGET),
         (DXGI_USAGE_UNORDERED_ACCESS, D3D11_BIND_UNORDERED_ACCESS),
     ];
+    if desc.SampleDesc.Count > 1 {
+        return Err(Fault::ours(
+            DXGI_ERROR_INVALID_CALL,
+            "multisampled swap chains are not implemented",
+        ));
+    }
     let texture = Desc::of_2d(&D3D11_TEXTURE2D_DESC {
         Width: mode.Width,
         Height: mode.Height,

@@ -15,6 +15,7 @@ pub struct Desc {
     pub size: [u32; 3],
     pub slices: u32,
     pub mips: u32,
+    pub samples: DXGI_SAMPLE_DESC,
     pub format: &'static Format,
     pub usage: D3D11_USAGE,
     pub bind: u32,
@@ -42,6 +43,8 @@ const TEXTURE_FLAGS: u32 = D3D11_RESOURCE_MISC_GENERATE_MIPS
     | D3D11_RESOURCE_MISC_TEXTURECUBE
     | D3D11_RESOURCE_MISC_RESOURCE_CLAMP;
 
+const STANDARD_PATTERN: u32 = u32::MAX;
+
 /// Fills in the fields that all four of Direct3D's descriptions name alike.
 macro_rules! desc {
     ($given:ident, $dimension:ident, $size:expr, $slices:expr, $mips:expr, $format:expr) => {
@@ -50,6 +53,7 @@ macro_rules! desc {
             size: $size,
             slices: $slices,
             mips: $mips,
+            samples: DXGI_SAMPLE_DESC { Count: 1, Quality: 0 },
             format: Format::of($format)?,
             usage: $given.Usage,
             bind: $given.BindFlags,
@@ -88,22 +92,16 @@ impl Desc {
     }
 
     pub fn of_2d(it: &D3D11_TEXTURE2D_DESC) -> Result<Self> {
-        if it.SampleDesc.Count > 1 {
-            return Err(Fault::ours(E_INVALIDARG, "multisampled textures are not implemented"));
-        }
-        ensure!(
-            it.SampleDesc.Count == 1 && it.SampleDesc.Quality == 0,
-            "SampleDesc must be 1 and 0"
-        );
         let size = [it.Width, it.Height, 1];
-        Ok(desc!(
+        let desc = desc!(
             it,
             D3D11_RESOURCE_DIMENSION_TEXTURE2D,
             size,
             it.ArraySize,
             it.MipLevels,
             it.Format
-        ))
+        );
+        Ok(Self { samples: it.SampleDesc, ..desc })
     }
 
     pub fn of_3d(it: &D3D11_TEXTURE3D_DESC) -> Result<Self> {
@@ -117,6 +115,10 @@ impl Desc {
 
     pub fn is_3d(&self) -> bool {
         self.dimension == D3D11_RESOURCE_DIMENSION_TEXTURE3D
+    }
+
+    pub fn is_multisampled(&self) -> bool {
+        self.samples.Count > 1
     }
 
     pub fn has(&self, misc: u32) -> bool {
@@ -155,6 +157,7 @@ impl Desc {
             _ => gs::TextureDesc::d2(width, height, format).with_slices(self.slices),
         }
         .with_mips(self.mips)
+        .with_samples(self.samples.Count)
     }
 
     /// Checks it, and counts the mips if it asks for all.
@@ -166,6 +169,7 @@ impl Desc {
             self.mips = most;
         }
         self.check_usage(has_data)?;
+        self.check_samples(has_data)?;
         if self.is_buffer() { self.check_buffer() } else { self.check_texture(level) }?;
         let (binds, flags) = (
             self.bind & !(BUFFER_BINDS | VIEW_BINDS | WRITING_BINDS),
@@ -211,6 +215,30 @@ impl Desc {
                 ensure!(self.bind == 0, "D3D11_USAGE_STAGING allows no BindFlags");
             }
             other => return Err(Fault::invalid(format!("{other} is no D3D11_USAGE"))),
+        }
+        Ok(())
+    }
+
+    fn check_samples(&self, has_data: bool) -> Result<()> {
+        let (DXGI_SAMPLE_DESC { Count, Quality }, name) = (self.samples, self.format.name);
+        ensure!(
+            self.format.suits_samples(Count),
+            "a texture of {name} cannot have {Count} samples"
+        );
+        ensure!(
+            Quality == 0 || Quality == STANDARD_PATTERN && self.is_multisampled(),
+            "the only quality level is 0, which is D3D11_STANDARD_MULTISAMPLE_PATTERN"
+        );
+        if self.is_multisampled() {
+            ensure!(self.mips == 1, "a multisampled texture has one mip");
+            ensure!(
+                self.usage == D3D11_USAGE_DEFAULT && !has_data,
+                "a multisampled texture is of D3D11_USAGE_DEFAULT, and takes no initial data"
+            );
+            ensure!(
+                !self.binds(D3D11_BIND_UNORDERED_ACCESS) && !self.has(TEXTURE_FLAGS),
+                "a multisampled texture is no cube, and is neither for unordered access nor for mips"
+            );
         }
         Ok(())
     }

@@ -64,7 +64,7 @@ impl Resource {
         let wholes = (0..desc.subresources()).map(|subresource| desc.whole(subresource));
         let units: u64 =
             wholes.clone().map(|it| it.size.map(u64::from).iter().product::<u64>()).sum();
-        let size = units * u64::from(desc.format.unit_bytes);
+        let size = units * u64::from(desc.samples.Count * desc.format.unit_bytes);
         let limit = if desc.is_buffer() { gs::Limit::BufferBytes } else { gs::Limit::TextureBytes };
         let most = host.device.info().limit(limit);
         if size > most {
@@ -203,7 +203,7 @@ get_desc!(ID3D11Texture1DMethods, it => D3D11_TEXTURE1D_DESC {
 });
 get_desc!(ID3D11Texture2DMethods, it => D3D11_TEXTURE2D_DESC {
     Width: it.size[0], Height: it.size[1], MipLevels: it.mips, ArraySize: it.slices,
-    Format: it.format.id, SampleDesc: DXGI_SAMPLE_DESC { Count: 1, Quality: 0 }
+    Format: it.format.id, SampleDesc: it.samples
 });
 get_desc!(ID3D11Texture3DMethods, it => D3D11_TEXTURE3D_DESC {
     Width: it.size[0], Height: it.size[1], Depth: it.size[2], MipLevels: it.mips, Format: it.format.id

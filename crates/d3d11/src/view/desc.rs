@@ -76,6 +76,14 @@ impl ViewDesc {
             (D3D11_RESOURCE_DIMENSION_TEXTURE1D, 1) => D3D_SRV_DIMENSION_TEXTURE1D,
             (D3D11_RESOURCE_DIMENSION_TEXTURE1D, _) => D3D_SRV_DIMENSION_TEXTURE1DARRAY,
             (D3D11_RESOURCE_DIMENSION_TEXTURE3D, _) => D3D_SRV_DIMENSION_TEXTURE3D,
+            (_, 1) if resource.is_multisampled() => D3D_SRV_DIMENSION_TEXTURE2DMS,
+            _ if resource.is_multisampled() => {
+                return Ok(Self::new(
+                    DXGI_FORMAT_UNKNOWN,
+                    D3D_SRV_DIMENSION_TEXTURE2DMSARRAY,
+                    &[0, REST],
+                ));
+            }
             (_, 1) => D3D_SRV_DIMENSION_TEXTURE2D,
             (_, 6..12) if is_cube => D3D_SRV_DIMENSION_TEXTURECUBE,
             _ if is_cube => D3D_SRV_DIMENSION_TEXTURECUBEARRAY,
@@ -115,7 +123,9 @@ impl ViewDesc {
                 D3D_SRV_DIMENSION_TEXTURE1D | D3D_SRV_DIMENSION_TEXTURE1DARRAY => {
                     D3D11_RESOURCE_DIMENSION_TEXTURE1D
                 }
-                D3D_SRV_DIMENSION_TEXTURE2D | D3D_SRV_DIMENSION_TEXTURE2DARRAY => {
+                D3D_SRV_DIMENSION_TEXTURE2D | D3D_SRV_DIMENSION_TEXTURE2DARRAY
+                    if !resource.is_multisampled() =>
+                {
                     D3D11_RESOURCE_DIMENSION_TEXTURE2D
                 }
                 D3D_SRV_DIMENSION_TEXTURE2DMS | D3D_SRV_DIMENSION_TEXTURE2DMSARRAY

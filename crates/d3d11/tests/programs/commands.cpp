@@ -155,6 +155,42 @@ TEST(mips_are_means_of_linear_light) {
     CHECK((mean & 0xff) - 187 <= 1 && (mean >> 24) - 127 <= 1);
 }
 
+TEST(samples_are_cleared_loaded_and_resolved) {
+    const DXGI_FORMAT format = DXGI_FORMAT_R8G8B8A8_UNORM;
+    UINT levels = 0;
+    OK(device->CheckMultisampleQualityLevels(format, 4, &levels));
+    CHECK(levels == 1);
+    OK(device->CheckMultisampleQualityLevels(format, 3, &levels));
+    CHECK(levels == 0);
+
+    auto desc = TextureDesc(format, 2, 1, SRV | D3D11_BIND_RENDER_TARGET);
+    const auto plain = Texture(desc);
+    desc.SampleDesc.Count = 4;
+    const auto texture = Texture(desc);
+    ComPtr<ID3D11RenderTargetView> target;
+    OK(device->CreateRenderTargetView(texture.Get(), nullptr, &target));
+    const float color[] = {1, 0.2f, 0, 1};
+    const D3D11_RECT right = {1, 0, 2, 1};
+    context->ClearView(target.Get(), color, &right, 1);
+    BindSrv(0, Srv(texture.Get()));
+    CHECK(Evaluate("Texture2DMS<float4> T : register(t0);",
+                   "uint w, h, n; T.GetDimensions(w, h, n); Out[0] = w; Out[1] = n;"
+                   "Out[2] = round(T.Load(int2(1, 0), 3).g * 255); Out[3] = T.Load(0, 3).a;",
+                   4) == Words{2, 4, 51, 0});
+    context->ResolveSubresource(plain.Get(), 0, texture.Get(), 0, format);
+    CHECK(Read(plain.Get(), 0, 2, 1) == Words{0, 0xff0033ff});
+
+    context->ResolveSubresource(texture.Get(), 0, plain.Get(), 0, format);
+    CHECK(Said("not multisampled"));
+    context->CopyResource(plain.Get(), texture.Get());
+    CHECK(Said("differ in samples"));
+    context->UpdateSubresource(texture.Get(), 0, nullptr, Words(8).data(), 32, 0);
+    CHECK(Said("is multisampled"));
+    desc.BindFlags = UAV;
+    INVALID(device->CreateTexture2D(&desc, nullptr, nullptr));
+    CHECK(Said("unordered access"));
+}
+
 TEST(queries_finish_and_time_goes_forward) {
     const auto query = [&](D3D11_QUERY kind) {
         const D3D11_QUERY_DESC desc = {kind, 0};
