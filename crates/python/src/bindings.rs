@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use groupshared as gs;
-use groupshared::reflect::{Access, Resource, ResourceKind};
+use groupshared::reflect::{self, Access, Dimension, Resource, ResourceKind};
 use groupshared_files::data::{Declared, Element, Kind, Structure, Target};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyMemoryView};
@@ -15,6 +15,7 @@ use crate::canvas::Canvas;
 use crate::constants;
 use crate::error::{Error, Result, refuse};
 use crate::program::constants_of;
+use crate::table::{Entry, Table, numbered};
 use crate::texture::Texture;
 use crate::transfer::Stage;
 
@@ -39,13 +40,18 @@ enum Meaning {
     Resource(usize),
     /// Its elements are resources of their own.
     ResourceArray,
+    /// An unbounded array or a heap.
+    Table,
+    HeapElement,
 }
 
 impl Variables {
     pub fn new(program: &gs::Program) -> Self {
         let mut names = FxHashMap::default();
         for (index, resource) in program.resources().iter().enumerate() {
-            names.entry(resource.name.as_str().into()).or_insert(Meaning::Resource(index));
+            let meaning =
+                if resource.table.is_some() { Meaning::Table } else { Meaning::Resource(index) };
+            names.entry(resource.name.as_str().into()).or_insert(meaning);
             for (at, _) in resource.name.match_indices('[') {
                 names.entry(resource.name[..at].into()).or_insert(Meaning::ResourceArray);
             }
@@ -73,8 +79,15 @@ impl Variables {
 
     /// The position of a resource, given its name or register.
     pub fn position(&self, name: &str) -> Result<usize> {
-        match self.meaning(name)? {
-            Meaning::Resource(index) => Ok(index),
+        let array = self
+            .program
+            .resource(name)
+            .filter(|it| matches!(it.table, Some(reflect::Table::Array { .. })));
+        match (
+            self.meaning(name)?,
+            array.and_then(|it| self.program.resources().element_offset(it)),
+        ) {
+            (Meaning::Resource(index), _) | (_, Some(index)) => Ok(index),
             _ => Err(Error::about(name, format!("`{name}` is not one buffer or texture"))),
         }
     }
@@ -83,9 +96,12 @@ impl Variables {
         if let Some(&meaning) = self.names.get(name) {
             return Ok(meaning);
         }
-        let resources = self.program.resources();
-        if let Some(index) = self.program.resource(name).and_then(|it| resources.element_offset(it))
-        {
+        if reflect::Table::is_of_heap(name) {
+            return Ok(if name.ends_with(']') { Meaning::HeapElement } else { Meaning::Table });
+        }
+        let (resources, element) = (self.program.resources(), self.program.element(name));
+        let resource = element.map(|it| it.0).or_else(|| self.program.resource(name));
+        if let Some(index) = resource.and_then(|it| resources.element_offset(it)) {
             return Ok(Meaning::Resource(index));
         }
         let head = name.split(['.', '[']).next().unwrap_or_default();
@@ -129,14 +145,26 @@ impl Bindings {
             Meaning::Resource(index) => {
                 self.bind(variables, index, name, value).map_err(|error| error.during("bind", name))
             }
-            Meaning::ResourceArray => {
+            Meaning::HeapElement => {
+                let bound =
+                    Entry::of(value).and_then(|entry| Ok(entry.bind(&mut self.pass, name)?));
+                bound.map_err(|error| error.during("bind", name))
+            }
+            Meaning::Table if value.is_none() => Ok(self.pass.try_bind(name, gs::Null)?),
+            Meaning::Table if value.is_instance_of::<Table>() => self.bind_table(name, value),
+            Meaning::ResourceArray | Meaning::Table => {
                 let lone =
                     |_| Error::about(name, format!("`{name}` is an array, so it takes a list"));
-                let items = arguments::list::<Object>(value).map_err(lone)?;
-                let mut items = items.iter().enumerate();
-                items.try_for_each(|(at, item)| self.add(variables, &format!("{name}[{at}]"), item))
+                let mut items = numbered(value).map_err(lone)?.into_iter();
+                items
+                    .try_for_each(|(at, item)| self.add(variables, &format!("{name}[{at}]"), &item))
             }
         }
+    }
+
+    fn bind_table(&mut self, name: &str, table: &Object<'_>) -> Result<()> {
+        let table = table.cast::<Table>().map_err(PyErr::from)?.get();
+        Ok(self.pass.try_bind(name, table.inner.get()?)?)
     }
 
     fn bind(
@@ -146,8 +174,12 @@ impl Bindings {
         name: &str,
         value: &Object<'_>,
     ) -> Result<()> {
+        if value.is_instance_of::<Table>() {
+            return self.bind_table(name, value);
+        }
         let (resource, pass) = (variables.get(index).0, &mut self.pass);
-        self.late.retain(|late| late.index != index);
+        self.late
+            .retain(|late| late.index != index || resource.table.is_some() && *late.name != *name);
         if let Ok(buffer) = value.cast_exact::<Buffer>() {
             let buffer = buffer.get();
             return Ok(match suited(buffer, variables, index, value.py())? {
@@ -166,10 +198,18 @@ impl Bindings {
         match resource.kind {
             _ if value.is_none() => pass.try_bind(name, gs::Null)?,
             ResourceKind::Sampler { .. } => pass.try_bind(name, arguments::sampler(value)?)?,
-            ResourceKind::Constants { .. } if !is_bytes() => {
+            ResourceKind::Constants { .. } if !is_bytes() && resource.table.is_none() => {
                 constants::set(pass, name, &constants::lone_record(value)?)?
             }
             _ if !resource.used => {}
+            ResourceKind::Texture {
+                dimension: Dimension::D2Multisampled | Dimension::D2MultisampledArray,
+                ..
+            } => {
+                refuse!(
+                    "it is multisampled, so it needs a texture, such as `kernel.texture({name:?}, ..., samples=4)`"
+                )
+            }
             ResourceKind::Structured { access, .. }
                 if access != Access::Indexed && !value.is_instance_of::<Canvas>() =>
             {

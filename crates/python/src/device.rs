@@ -16,7 +16,8 @@ use crate::kernel::Kernel;
 use crate::pending::{Awaited, Pending};
 use crate::program::Program;
 use crate::shader::Shader;
-use crate::texture::{DIMENSIONS, Recipe, Texture};
+use crate::table::{Table, numbered};
+use crate::texture::{Recipe, Texture};
 use crate::{from_package, lock, records};
 
 /// Somewhere to keep resources and run kernels. Commands take effect in the order of the calls.
@@ -240,8 +241,10 @@ impl Device {
     /// A texture with a copy of an array or a file, or of zeros with a `size`, width first.
     ///
     /// The format defaults to the nearest to the contents, or else `R8G8B8A8_UNORM`. An array is
-    /// 2D unless `dimension` says otherwise. Mips that the contents lack are zero.
-    #[pyo3(signature = (data=None, *, size=None, format=None, dimension=None, mips=None, layer=None))]
+    /// 2D unless `dimension` says otherwise. Mips that the contents lack are zero. With `samples`, an
+    /// array has an axis for them after the width.
+    #[pyo3(signature = (data=None, *, size=None, format=None, dimension=None, mips=None, samples=1, layer=None))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn texture<'py>(
         this: &Bound<'py, Self>,
         data: Option<&Object<'py>>,
@@ -249,14 +252,25 @@ impl Device {
         format: Option<&str>,
         dimension: Option<&str>,
         mips: Option<&Object<'py>>,
+        samples: u32,
         layer: Option<String>,
     ) -> Result<Texture> {
-        let dimension = dimension.map(|word| words::choose("dimension", word, DIMENSIONS));
-        Recipe { data, size, format: arguments::format(format)?, mips, layer }.create(
+        let dimension = dimension.map(|word| words::choose("dimension", word, words::DIMENSIONS));
+        Recipe { data, size, format: arguments::format(format)?, mips, samples, layer }.create(
             this,
             None,
             dimension.transpose()?,
         )
+    }
+
+    /// A table for unbounded arrays and heaps, with the entries of a list or of a mapping from indices.
+    #[pyo3(signature = (entries=None))]
+    fn table(this: &Bound<'_, Self>, entries: Option<&Object<'_>>) -> Result<Table> {
+        let table = Table::new(this, this.get().inner.get()?.table());
+        for (index, entry) in entries.map(numbered).transpose()?.unwrap_or_default() {
+            table.set(index, &entry, false)?;
+        }
+        Ok(table)
     }
 
     /// A transparent texture of `(width, height)` that the CPU draws into in place.

@@ -367,7 +367,8 @@ impl Kernel {
     }
 
     /// A texture of a variable's dimension and type, from an array or a file, or of zeros with a `size`.
-    #[pyo3(signature = (name, data=None, *, size=None, format=None, mips=None, layer=None))]
+    #[pyo3(signature = (name, data=None, *, size=None, format=None, mips=None, samples=1, layer=None))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords")]
     fn texture<'py>(
         this: &Bound<'py, Self>,
         name: &str,
@@ -375,11 +376,13 @@ impl Kernel {
         size: Option<&Object<'py>>,
         format: Option<&str>,
         mips: Option<&Object<'py>>,
+        samples: u32,
         layer: Option<String>,
     ) -> Result<Texture> {
         let (device, (_, target)) =
             (this.get().device.bind(this.py()), this.get().target(name, true)?);
-        let recipe = Recipe { data, size, format: arguments::format(format)?, mips, layer };
+        let recipe =
+            Recipe { data, size, format: arguments::format(format)?, mips, samples, layer };
         recipe.create(device, Some(target), None).map_err(|error| error.during("fill", name))
     }
 

@@ -24,6 +24,7 @@ mod program;
 mod records;
 mod shader;
 mod signals;
+mod table;
 mod testing;
 mod texture;
 mod transfer;
@@ -50,6 +51,7 @@ mod module {
         program::Program,
         shader::Shader,
         signals::Interrupt,
+        table::Table,
         testing::{Bench, JobTest},
         texture::Texture,
     };

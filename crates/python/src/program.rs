@@ -28,7 +28,7 @@ pub fn constants_of(resource: &gs::reflect::Resource) -> &[gs::reflect::Member] 
         ResourceKind::Constants {
             layout: gs::reflect::Layout { shape: Shape::Struct { members, .. }, .. },
             ..
-        } => members,
+        } if resource.table.is_none() => members,
         _ => &[],
     }
 }

@@ -157,6 +157,9 @@ pub fn resource<'py>(py: Python<'py>, resource: &reflect::Resource) -> PyResult<
         contents.map(|contents| layout(py, contents)).transpose()?,
         defaults,
     );
+    // A tuple of more fields does not convert.
+    let table = (resource.table.as_ref().map(reflect::Table::to_string),);
+    let fields = fields.into_pyobject(py)?.add(table)?.cast_into::<PyTuple>()?;
     record(py, "Resource", fields)
 }
 

@@ -8,34 +8,24 @@ use groupshared_files as files;
 use groupshared_files::data::{ArrayFit, Contents, Dimension, Element, Extent, Target};
 use groupshared_jobs::words;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBytes, PyTuple};
 
 use crate::arguments::{self, Object, as_path, axes, counts};
-use crate::array::{Array, Reader, shape_of};
+use crate::array::{Array, Reader, Shape, shape_of};
 use crate::call::OnDevice;
 use crate::device::Device;
 use crate::error::{Result, refuse};
 use crate::pending::{Awaited, Pending};
 use crate::{constants, from_package, lock};
 
-pub const DIMENSIONS: &[(&str, Dimension)] = &[
-    ("1d", Dimension::D1),
-    ("1d_array", Dimension::D1Array),
-    ("2d", Dimension::D2),
-    ("2d_array", Dimension::D2Array),
-    ("3d", Dimension::D3),
-    ("cube", Dimension::Cube),
-    ("cube_array", Dimension::CubeArray),
-];
-
 pub fn dimension_name(dimension: Dimension) -> Option<&'static str> {
-    DIMENSIONS.iter().find(|it| it.1 == dimension).map(|it| it.0)
+    words::DIMENSIONS.iter().find(|it| it.1 == dimension).map(|it| it.0)
 }
 
 /// Texels that stay on a device, or a view of some of their mips and slices.
 ///
 /// Sizes and origins start with x, as in a shader. Arrays are `(height, width, channels)`, with
-/// depth or slices in front, and hold the view's first mip.
+/// depth or slices in front and any samples after the width, and hold the view's first mip.
 #[pyclass(frozen, module = "groupshared")]
 pub struct Texture {
     pub inner: OnDevice<gs::Texture>,
@@ -51,6 +41,7 @@ pub struct Recipe<'a, 'py> {
     pub size: Option<&'a Object<'py>>,
     pub format: Option<gs::Format>,
     pub mips: Option<&'a Object<'py>>,
+    pub samples: u32,
     pub layer: Option<String>,
 }
 
@@ -66,11 +57,14 @@ impl Recipe<'_, '_> {
         let chosen = declared.as_ref().map(Target::dimension).or(dimension);
         let dimension = chosen.unwrap_or(match size.as_deref() {
             Some([_]) => Dimension::D1,
+            Some([_, _, _]) if self.samples > 1 => Dimension::D2Array,
             Some([_, _, _]) => Dimension::D3,
             _ => Dimension::D2,
         });
         let size = size.map(|size| size.into_iter().map(u64::from).collect::<Vec<_>>());
-        let extent = size.map(|size| Extent::new(dimension, &size)).transpose()?;
+        let samples = self.samples;
+        let extent =
+            size.map(|size| Extent::new(dimension, &size)?.widened(samples)).transpose()?;
         let format = self.format.or(self.data.is_none().then_some(gs::Format::Rgba8Unorm));
         let target = match declared {
             Some(target) => Some(Target { format: self.format, ..target }),
@@ -88,7 +82,13 @@ impl Recipe<'_, '_> {
             let mips = mips
                 .map_or(given.mips, |mips| if mips == u32::MAX { given.most_mips() } else { mips });
             let format = element.format.expect("a texel has a format");
-            Ok(device.texture(&given.texture_desc(format).with_mips(mips))?)
+            Ok(device.texture(
+                &given
+                    .in_texels(samples)?
+                    .texture_desc(format)
+                    .with_mips(mips)
+                    .with_samples(samples),
+            )?)
         };
         let on_device = &device.get().inner;
         let inner = match (self.data, self.data.map(as_path).transpose()?.flatten()) {
@@ -114,7 +114,7 @@ impl Recipe<'_, '_> {
                 return Ok(Texture::new(device, texture, found));
             }
             (Some(data), None) => {
-                let mut array = Array::new(data)?;
+                let mut array = Array::new(&side_by_side(data, dimension, samples)?)?;
                 let fit = match &target {
                     Some(target) => array.fit(target)?,
                     None if array.is_raw => refuse!("a texture from bytes needs a `format`"),
@@ -130,6 +130,25 @@ impl Recipe<'_, '_> {
         };
         Ok(Texture::new(device, inner, dimension))
     }
+}
+
+/// An array with its axis of samples made part of its width, as an [`Extent`] has them.
+fn side_by_side<'py>(
+    data: &Object<'py>,
+    dimension: Dimension,
+    samples: u32,
+) -> Result<Object<'py>> {
+    if samples == 1 || data.is_instance_of::<PyBytes>() {
+        return Ok(data.clone());
+    }
+    let array = data.py().import("numpy")?.call_method1("asarray", (data,))?;
+    let (mut shape, axis): (Vec<usize>, _) =
+        (array.getattr("shape")?.extract()?, Extent::axes_of(dimension).len());
+    if shape.get(axis) != Some(&(samples as usize)) {
+        refuse!("an array of shape {shape:?} has no axis of {samples} samples after its width");
+    }
+    shape[axis - 1] *= shape.remove(axis);
+    Ok(array.call_method1("reshape", (shape,))?)
 }
 
 impl Texture {
@@ -148,6 +167,13 @@ impl Texture {
 
     fn extent(&self) -> Result<Extent> {
         Ok(Extent { dimension: self.dimension, ..Extent::of(&self.inner.get()?.desc()) })
+    }
+
+    /// That of an array of a box of texels, without the channels.
+    fn shape_of(&self, size: [u32; 3]) -> Result<Shape> {
+        let mut shape = shape_of(&Extent { size, ..self.extent()? });
+        shape.extend(Some(u64::from(self.samples()?)).filter(|&samples| samples > 1));
+        Ok(shape)
     }
 
     fn element(&self) -> Result<Element> {
@@ -185,7 +211,7 @@ impl Texture {
     /// The width, height, and depth or slices of the first mip, as far as it has them.
     #[getter]
     fn size<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyTuple>> {
-        Ok(PyTuple::new(py, self.extent()?.axes())?)
+        Ok(PyTuple::new(py, self.extent()?.in_texels(self.samples()?)?.axes())?)
     }
 
     /// Which axes it has.
@@ -206,6 +232,12 @@ impl Texture {
         Ok(self.inner.get()?.desc().mips)
     }
 
+    /// The samples in each texel.
+    #[getter]
+    fn samples(&self) -> Result<u32> {
+        Ok(self.inner.get()?.desc().samples)
+    }
+
     /// The dtype of the array that `numpy` returns.
     #[getter]
     fn dtype<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
@@ -216,7 +248,7 @@ impl Texture {
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
         let channels = crate::dtype::of_element(py, &self.element()?)?.getattr("shape")?;
-        Ok(PyTuple::new(py, shape_of(&self.extent()?))?.add(channels)?)
+        Ok(PyTuple::new(py, self.shape_of(self.inner.get()?.size())?)?.add(channels)?)
     }
 
     /// A view of one mip.
@@ -276,8 +308,7 @@ impl Texture {
         size: Option<&Object<'_>>,
     ) -> Result<Pending> {
         let (origin, size) = self.region(origin, size)?;
-        let (reader, shape) =
-            (Reader::of(py, &self.element()?)?, shape_of(&Extent { size, ..self.extent()? }));
+        let (reader, shape) = (Reader::of(py, &self.element()?)?, self.shape_of(size)?);
         let bytes =
             self.inner.work(py, |texture| Ok(texture.region(origin, size)?.read_async()?))?;
         Ok(Pending::new(&self.inner, Awaited::Array(bytes, Arc::new(reader), shape)))
@@ -291,13 +322,15 @@ impl Texture {
     /// Replaces all the texels, converting by value. With an `origin`, the array may be smaller.
     #[pyo3(signature = (data, *, origin=None))]
     fn write(&self, data: &Object<'_>, origin: Option<&Object<'_>>) -> Result<()> {
+        let data = &side_by_side(data, self.dimension, self.samples()?)?;
         let (mut array, own) = (Array::new(data)?, Extent { mips: 1, ..self.extent()? });
         let target = Target::of_format(self.inner.get()?.format(), self.dimension);
         let fit = array.fit(&Target { extent: Some(own), ..target })?;
         if origin.is_none() && fit.extent.size != own.size {
             refuse!("the texture is {own}, but the array is {}; give an `origin`", fit.extent);
         }
-        let region = self.inner.get()?.region(self.origin(origin, "origin")?, fit.extent.size)?;
+        let size = fit.extent.in_texels(self.samples()?)?.size;
+        let region = self.inner.get()?.region(self.origin(origin, "origin")?, size)?;
         array.gather()?;
         let items = array.items();
         self.inner.work(data.py(), |_| Ok(region.write(&fit.forwards.convert(items.get())?)?))
@@ -392,7 +425,8 @@ impl Texture {
     }
 
     fn __repr__(&self) -> Result<String> {
-        let (extent, format, kind) = (self.extent()?, self.format()?, self.device.get().kind());
+        let (extent, format, kind) =
+            (self.extent()?.in_texels(self.samples()?)?, self.format()?, self.device.get().kind());
         Ok(format!("<groupshared.Texture {extent} of {format} on {kind}>"))
     }
 }

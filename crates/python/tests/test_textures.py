@@ -111,3 +111,21 @@ def test_pictures_load_save_and_show(device, tmp_path):
 def test_misuse(misuse, words):
     with pytest.raises(gs.Error, match=words):
         misuse(gs.Device("check"))
+
+
+def test_samples_have_an_axis_after_the_width(device):
+    samples = np.arange(48, dtype="f4").reshape(2, 3, 4, 2)
+    loader = kernel(
+        device,
+        "Texture2DMS<float2> T; RWStructuredBuffer<float2> Out;",
+        "Out[0] = T.Load(int2(2, 1), 1);",
+    )
+    texture, out = loader.texture("T", samples, samples=4), np.zeros((1, 2), "f4")
+    assert (texture.size, texture.samples, texture.shape) == ((3, 2), 4, samples.shape)
+    assert_array_equal(texture.numpy(), samples)
+    assert_array_equal(texture.numpy(origin=(1, 1), size=(1, 1)), samples[1:, 1:2])
+    texture.write(-samples[:1, :1], origin=(2, 1))
+    loader.run(threads=1, T=texture, Out=out)
+    assert_array_equal(out[0], -samples[0, 0, 1])
+    with pytest.raises(gs.Error, match="no axis of 2 samples"):
+        device.texture(samples, samples=2)

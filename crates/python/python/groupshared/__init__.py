@@ -45,6 +45,7 @@ from ._native import (
     Program,
     Session,
     Shader,
+    Table,
     Texture,
     devices,
 )
@@ -135,6 +136,7 @@ __all__ = [
     "Sampler",
     "Session",
     "Shader",
+    "Table",
     "Texture",
     "ThreadId",
     "Timer",

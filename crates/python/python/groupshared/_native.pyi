@@ -62,6 +62,7 @@ __all__ = [
     "Program",
     "Session",
     "Shader",
+    "Table",
     "Texture",
     "command",
     "devices",
@@ -75,6 +76,7 @@ class _DLPack(Protocol):
 _File: TypeAlias = str | os.PathLike[str]
 _Data: TypeAlias = ArrayLike | _DLPack
 _Counts: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
+_Entry: TypeAlias = Buffer | Texture | Sampler | str | None
 _Mips: TypeAlias = int | Literal["all"]
 _Kind: TypeAlias = Literal["auto", "gpu", "cpu", "check"]
 _ColorSpace: TypeAlias = Literal["srgb", "linear_srgb"]
@@ -188,12 +190,18 @@ class Device:
         format: str | None = None,
         dimension: Dimension | None = None,
         mips: _Mips | None = None,
+        samples: int = 1,
         layer: str | None = None,
     ) -> Texture:
         """A texture with a copy of an array or a file, or of zeros with a `size`, width first.
 
         The format defaults to the nearest to the contents, or else `R8G8B8A8_UNORM`. An array is
-        2D unless `dimension` says otherwise. Mips that the contents lack are zero.
+        2D unless `dimension` says otherwise. Mips that the contents lack are zero. With `samples`,
+        an array has an axis for them after the width.
+        """
+    def table(self, entries: Sequence[_Entry] | Mapping[int, _Entry] | None = None) -> Table:
+        """A table for unbounded arrays and heaps, with the entries of a list or of a mapping from
+        indices.
         """
     def canvas(
         self, size: Sequence[int], *, color_space: _ColorSpace = "srgb", path: _SharePath = "auto"
@@ -392,6 +400,7 @@ class Kernel:
         size: _Counts | None = None,
         format: str | None = None,
         mips: _Mips | None = None,
+        samples: int = 1,
         layer: str | None = None,
     ) -> Texture:
         """A texture of a variable's dimension and type, from an array or a file, or of zeros
@@ -470,11 +479,33 @@ class Buffer:
     def __reduce__(self) -> NoReturn: ...
 
 @final
+class Table:
+    """Buffers, textures and samplers by index, for an unbounded array or a descriptor heap.
+
+    Fill it once, as `table[3000] = texture`, and bind it to any number of variables. An entry that
+    is empty or that does not suit a declaration reads as zeros there.
+    """
+    @property
+    def device(self) -> Device:
+        """The device that holds it."""
+    def set(self, index: int, resource: _Entry, *, read_only: bool = False) -> None:
+        """Puts a buffer, a texture or a sampler at an index, or with `None` leaves it empty.
+
+        No `RW` declaration sees an entry that is `read_only`, which saves a GPU from copying
+        textures.
+        """
+    def starting_at(self, first: int) -> Table:
+        """A view of the same entries whose index 0 is this one's `first`."""
+    def __setitem__(self, index: int, resource: _Entry, /) -> None: ...
+    def __delitem__(self, index: int, /) -> None: ...
+    def __reduce__(self) -> NoReturn: ...
+
+@final
 class Texture:
     """Texels that stay on a device, or a view of some of their mips and slices.
 
     Sizes and origins start with x, as in a shader. Arrays are `(height, width, channels)`, with
-    depth or slices in front, and hold the view's first mip.
+    depth or slices in front and any samples after the width, and hold the view's first mip.
     """
     @property
     def device(self) -> Device:
@@ -491,6 +522,9 @@ class Texture:
     @property
     def mip_count(self) -> int:
         """The number of mips."""
+    @property
+    def samples(self) -> int:
+        """The samples in each texel."""
     @property
     def dtype(self) -> np.dtype[Any]:
         """The dtype of the array that `numpy` returns."""

@@ -224,7 +224,7 @@ class Resource:
     """A resource that a shader declares."""
 
     name: str
-    """Each element of an array of resources is one of its own, such as `maps[2]`."""
+    """Each element of an array of up to 1,024 resources is one of its own, such as `maps[2]`."""
     type: str
     """As HLSL spells it, such as `RWTexture2D<unorm float4>`."""
     kind: Literal["constants", "structured", "byte_address", "typed", "texture", "sampler"]
@@ -244,6 +244,8 @@ class Resource:
     """That of a structured buffer's element, or of a constant buffer."""
     defaults: bytes | None = field(repr=False)
     """What a constant buffer holds before anything is set."""
+    table: str | None
+    """For what takes a `Table`, its dimensions as declared, such as `[]`."""
 
 
 class Variant(NamedTuple):
