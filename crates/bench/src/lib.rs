@@ -6,6 +6,7 @@
 pub mod chart;
 pub mod contenders;
 pub mod job;
+pub mod materials;
 pub mod measures;
 pub mod race;
 pub mod table;

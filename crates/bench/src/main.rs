@@ -5,7 +5,7 @@ use clap::{Parser, Subcommand};
 use groupshared::{DeviceKind, Isa};
 use groupshared_bench::measures::{Options, bytecode, compile, cpu};
 #[cfg(feature = "gpu")]
-use groupshared_bench::measures::{canvas, gpu};
+use groupshared_bench::measures::{canvas, gpu, tables};
 #[cfg(target_os = "linux")]
 use groupshared_bench::measures::{checker, checker_growth, footprint};
 
@@ -78,6 +78,12 @@ enum Measure {
     /// A frame that the CPU drew, on its way to a shader by each path
     #[cfg(feature = "gpu")]
     Canvas,
+    /// Tables of textures, by their length and by how they are indexed
+    #[cfg(feature = "gpu")]
+    Tables {
+        #[arg(long, value_delimiter = ',', default_value = "cpu,check,gpu")]
+        device: Vec<DeviceKind>,
+    },
     /// Save glslang's SPIR-V, for a machine that has no glslang
     #[cfg(feature = "gpu")]
     Spirv { folder: PathBuf },
@@ -115,6 +121,8 @@ fn main() -> Result<()> {
         Some(Measure::Chain) => gpu::chain(&options),
         #[cfg(feature = "gpu")]
         Some(Measure::Canvas) => canvas::paths(&options),
+        #[cfg(feature = "gpu")]
+        Some(Measure::Tables { device }) => tables::tables(&options, &device),
         #[cfg(feature = "gpu")]
         Some(Measure::Spirv { folder }) => gpu::write_spirv(&folder),
     }

@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use groupshared::Format;
 
 use super::output_of;
-use crate::workloads::Workload;
 
 const OP_TYPE_IMAGE: u32 = 25;
 const OP_DECORATE: u32 = 71;
@@ -20,11 +19,11 @@ const FORMAT_RGBA8: u32 = 4;
 const FORMAT_R11G11B10F: u32 = 8;
 
 /// Writes `NAME.spv` into a folder. Bindings come in the order `b`, `t`, `s`, `u`, counters.
-pub fn compile(workload: &Workload, folder: &Path) -> Result<PathBuf> {
+pub fn compile(name: &str, text: &str, folder: &Path) -> Result<PathBuf> {
     let scratch = tempfile::tempdir()?;
     let source = scratch.path().join("kernel.hlsl");
-    fs::write(&source, workload.source)?;
-    let target = path_in(folder, workload);
+    fs::write(&source, text)?;
+    let target = path_in(folder, name);
     let options = "-D -V -S comp -e main --target-env vulkan1.1 --hlsl-iomap --auto-map-bindings \
         --shift-texture-binding 16 --shift-sampler-binding 32 --shift-uav-binding 48 -o";
     output_of(Command::new("glslang").args(options.split(' ')).arg(&target).arg(source))?;
@@ -32,18 +31,18 @@ pub fn compile(workload: &Workload, folder: &Path) -> Result<PathBuf> {
 }
 
 /// The words from a folder that [`compile`] has filled, or else straight from glslang.
-pub fn load(workload: &Workload, folder: Option<&Path>) -> Result<Vec<u32>> {
+pub fn load(name: &str, text: &str, folder: Option<&Path>) -> Result<Vec<u32>> {
     let scratch = tempfile::tempdir()?;
     let path = match folder {
-        Some(folder) => path_in(folder, workload),
-        None => compile(workload, scratch.path())?,
+        Some(folder) => path_in(folder, name),
+        None => compile(name, text, scratch.path())?,
     };
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(bytemuck::pod_collect_to_vec(&bytes))
 }
 
-fn path_in(folder: &Path, workload: &Workload) -> PathBuf {
-    folder.join(workload.name).with_extension("spv")
+fn path_in(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name).with_extension("spv")
 }
 
 /// Changes declarations, never code: wgpu numbers bindings without gaps, and glslang guesses the

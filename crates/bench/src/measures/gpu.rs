@@ -13,6 +13,7 @@ use crate::contenders::cuda::Cuda;
 use crate::contenders::ours::Ours;
 use crate::contenders::vulkan::Vulkan;
 use crate::contenders::{Contender, spirv};
+use crate::materials::Access;
 use crate::race::{Race, Timing};
 use crate::table::figure;
 use crate::workloads::{self, CORE, Scale};
@@ -59,7 +60,8 @@ fn compare(
 pub fn write_spirv(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let mut workloads = workloads::all().chain([&super::cpu::EMPTY]);
-    workloads.try_for_each(|workload| spirv::compile(workload, folder).map(drop))
+    workloads.try_for_each(|it| spirv::compile(it.name, it.source, folder).map(drop))?;
+    Access::ALL.iter().try_for_each(|it| spirv::compile(it.name(), &it.source(), folder).map(drop))
 }
 
 const CHAIN_LENGTH: u32 = 10_000;

@@ -13,6 +13,8 @@ pub mod cpu;
 pub mod footprint;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+#[cfg(feature = "gpu")]
+pub mod tables;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

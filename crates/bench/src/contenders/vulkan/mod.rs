@@ -1,5 +1,8 @@
 //! glslang's SPIR-V, passed through wgpu to a Vulkan driver.
 
+mod materials;
+
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -11,6 +14,9 @@ use wgpu::{BindingResource, BindingType, BufferBindingType, BufferUsages, Textur
 use super::{Contender, Loaded, spirv};
 use crate::job::{Job, Kind, Output, Resource, Sampling, View};
 use crate::workloads::Workload;
+
+const ARRAYS: wgpu::Features = wgpu::Features::TEXTURE_BINDING_ARRAY
+    .union(wgpu::Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
 
 pub struct Vulkan {
     info: wgpu::AdapterInfo,
@@ -40,7 +46,8 @@ impl Vulkan {
                     | wgpu::Features::TIMESTAMP_QUERY
                     | wgpu::Features::ADDRESS_MODE_CLAMP_TO_BORDER
                     | wgpu::Features::FLOAT32_FILTERABLE
-                    | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
+                    | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
+                    | (adapter.features() & ARRAYS),
                 required_limits: adapter.limits(),
                 ..Default::default()
             }))?;
@@ -112,15 +119,24 @@ impl Vulkan {
     }
 
     fn shader(&self, workload: &Workload, job: &Job) -> Result<wgpu::ShaderModule> {
-        let mut words = spirv::load(workload, self.spirv_folder.as_deref())?;
+        let words = spirv::load(workload.name, workload.source, self.spirv_folder.as_deref())?;
         let storage_format = job.outputs.iter().find_map(|output| match output.kind {
             Kind::Texture(desc) => Some(desc.format),
             _ => None,
         });
+        Ok(self.module(words, storage_format, workload.shader().compile("main")?.group_size()))
+    }
+
+    fn module(
+        &self,
+        mut words: Vec<u32>,
+        storage_format: Option<Format>,
+        group_size: [u32; 3],
+    ) -> wgpu::ShaderModule {
         spirv::adapt(&mut words, storage_format);
         let entry = wgpu::PassthroughShaderEntryPoint {
             name: "main".into(),
-            workgroup_size: workload.shader().compile("main")?.group_size().into(),
+            workgroup_size: group_size.into(),
         };
         let desc = wgpu::ShaderModuleDescriptorPassthrough {
             entry_points: vec![entry].into(),
@@ -128,7 +144,7 @@ impl Vulkan {
             ..Default::default()
         };
         // SAFETY: this is glslang's output for a workload of ours, bound as its job lays out.
-        Ok(unsafe { self.device.create_shader_module_passthrough(desc) })
+        unsafe { self.device.create_shader_module_passthrough(desc) }
     }
 
     /// With a bind group for each list of bindings, all of which are alike.
@@ -139,7 +155,8 @@ impl Vulkan {
     ) -> (wgpu::ComputePipeline, Vec<wgpu::BindGroup>) {
         let entries = lists[0].iter().zip(0..).map(|(bound, binding)| {
             let (visibility, ty) = (wgpu::ShaderStages::COMPUTE, bound.ty);
-            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+            let count = NonZeroU32::new(bound.views().len() as u32);
+            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count }
         });
         let entries = &entries.collect::<Vec<_>>();
         let desc = wgpu::BindGroupLayoutDescriptor { label: None, entries };
@@ -157,8 +174,11 @@ impl Vulkan {
             cache: None,
         });
         let bind_group = |list: &Vec<Bound>| {
-            let entries = (list.iter().zip(0..))
-                .map(|(it, binding)| wgpu::BindGroupEntry { binding, resource: it.resource() });
+            let views: Vec<_> = list.iter().flat_map(Bound::views).collect();
+            let entries = (list.iter().zip(0..)).map(|(it, binding)| wgpu::BindGroupEntry {
+                binding,
+                resource: it.resource(&views),
+            });
             let entries = &entries.collect::<Vec<_>>();
             self.device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label: None,
@@ -335,6 +355,7 @@ struct Bound {
 enum Target {
     Buffer(wgpu::Buffer),
     Texture(wgpu::TextureView),
+    Textures(Vec<wgpu::TextureView>),
     Sampler(wgpu::Sampler),
 }
 
@@ -344,8 +365,15 @@ impl Bound {
         Self { ty, target: Target::Buffer(buffer.clone()) }
     }
 
-    fn resource(&self) -> BindingResource<'_> {
+    /// Those of an array.
+    fn views(&self) -> &[wgpu::TextureView] {
+        if let Target::Textures(views) = &self.target { views } else { &[] }
+    }
+
+    /// `views` are those of the only array in the group.
+    fn resource<'a>(&'a self, views: &'a [&'a wgpu::TextureView]) -> BindingResource<'a> {
         match &self.target {
+            Target::Textures(_) => BindingResource::TextureViewArray(views),
             Target::Buffer(buffer) => buffer.as_entire_binding(),
             Target::Texture(view) => BindingResource::TextureView(view),
             Target::Sampler(sampler) => BindingResource::Sampler(sampler),
