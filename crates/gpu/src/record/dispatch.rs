@@ -1,5 +1,7 @@
 //! Records a dispatch. Once its pipeline and bind group exist, this allocates nothing.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use groupshared_backend::{
     Binding, Buffer, BufferView, Groups, HostBinding, HostTexture, Result, TextureView,
 };
@@ -25,7 +27,7 @@ struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// Each view of a texture: whether it is in the twin, its mips, and those that may be written.
+    /// Each view of a texture but the stock's images: whether it is in the twin, its mips, and those that may be written.
     fn textures(self) -> impl Iterator<Item = (&'a GpuTexture, bool, u32, u32)> {
         let plain = self.bindings.iter().enumerate().filter_map(move |(index, binding)| {
             let Binding::Texture(view) = binding else { return None };
@@ -34,7 +36,7 @@ impl<'a> Call<'a> {
             let written = if self.kernel.usage.resources[index].changes() { mips } else { 0 };
             Some((GpuTexture::of(view.texture), in_twin, mips, written))
         });
-        let listed = self.stock.into_iter().flat_map(|stock| &stock.textures);
+        let listed = self.stock.into_iter().flat_map(|stock| &stock.twins);
         plain.chain(listed.map(|it| (GpuTexture::of(&it.texture), it.in_twin, it.mips, it.written)))
     }
 
@@ -68,6 +70,7 @@ impl Recorder {
     ) -> Result<()> {
         let stock = self.bind_groups.stock(&self.context, kernel, pipeline, listings)?;
         let call = Call { kernel, pipeline, bindings, stock: stock.as_deref() };
+        stock.as_deref().map(|stock| self.refresh_images(stock)).transpose()?;
         for (texture, in_twin, mips, _) in call.textures() {
             if in_twin {
                 self.refresh_twin(texture, mips)?
@@ -94,6 +97,17 @@ impl Recorder {
         }
         for (texture, in_twin, _, written) in call.textures() {
             if in_twin { self.used_twin(texture, written)? } else { texture.wrote_image(written) }
+        }
+        Ok(())
+    }
+
+    /// There may be thousands, so they are looked at only if some image has fallen behind.
+    fn refresh_images(&mut self, stock: &Stock) -> Result<()> {
+        if stock.refreshed_at.load(Relaxed) != self.outdated_images {
+            for image in &stock.images {
+                self.refresh_image(GpuTexture::of(&image.texture), image.mips)?;
+            }
+            stock.refreshed_at.store(self.outdated_images, Relaxed);
         }
         Ok(())
     }

@@ -66,6 +66,8 @@ pub(crate) struct Recorder {
     clock: Option<clock::Clock>,
     alarms: alarms::Alarms,
     seals: Option<seals::Seals>,
+    /// How often an image has fallen behind its twin.
+    outdated_images: u64,
     bind_groups: bind_groups::Cache,
     helpers: helpers::Helpers,
 }
@@ -99,6 +101,7 @@ impl Recorder {
             clock: None,
             alarms: alarms::Alarms::default(),
             seals: None,
+            outdated_images: 0,
             bind_groups: bind_groups::Cache::default(),
             helpers: helpers::Helpers::default(),
             context,

@@ -2,6 +2,7 @@
 //! the bind group of the shelves. It serves until one of the tables changes.
 
 use std::hash::Hash;
+use std::sync::atomic::AtomicU64;
 
 use groupshared_backend::{Buffer, Error, HostBinding, HostTexture, Result, Texture};
 use groupshared_ir::Resource;
@@ -29,7 +30,11 @@ pub(super) struct Stock {
     pub group: Option<wgpu::BindGroup>,
     /// By resource, the offset and length of its list.
     lists: FxHashMap<usize, [u32; 2]>,
-    pub textures: Vec<TextureUse>,
+    pub twins: Vec<TextureUse>,
+    /// They are only read.
+    pub images: Vec<TextureUse>,
+    /// The recorder's count of outdated images when these were last brought up to date.
+    pub refreshed_at: AtomicU64,
 }
 
 /// The mips of a texture that a dispatch may read, and those that it may write.
@@ -85,7 +90,8 @@ impl Stock {
         }
         let (directory, group) =
             (GpuBuffer::holding(context, directory.words())?, shelving.group(sampler)?);
-        Ok(Self { directory, group, lists, textures: shelving.textures.items })
+        let (twins, images) = shelving.textures.items.into_iter().partition(|it| it.in_twin);
+        Ok(Self { directory, group, lists, twins, images, refreshed_at: u64::MAX.into() })
     }
 
     /// The offset and length of a declaration's list, from an index on.

@@ -114,7 +114,8 @@ impl Recorder {
 
     /// Notes that a dispatch used the twin, and wrote these mips of it.
     pub(super) fn used_twin(&mut self, texture: &GpuTexture, written: u32) -> Result<()> {
-        texture.stale_image.fetch_or(written, Relaxed);
+        let stale = texture.stale_image.fetch_or(written, Relaxed);
+        self.outdated_images += u64::from(written & !stale != 0);
         if texture.exposed.load(Relaxed) {
             self.refresh_image(texture, ALL_MIPS)?;
             texture.wrote_image(ALL_MIPS);

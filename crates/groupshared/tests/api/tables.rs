@@ -122,6 +122,23 @@ fn writes_through_a_heap_reach_the_host_and_spare_what_is_read_only() {
 }
 
 #[test]
+fn a_reader_sees_each_write_that_comes_between_its_dispatches() {
+    with_tables(|device| {
+        let (heap, image, out) = (device.table(), texel(device, 1.0)?, device.buffer(&[0f32])?);
+        heap.set(0, &image)?;
+        let body = "RWTexture2D<float> image = ResourceDescriptorHeap[0]; image[uint2(0, 0)] *= 3;";
+        let writer = kernel(device, "", body).bind("ResourceDescriptorHeap", &heap);
+        let reader = kernel(device, READER.0, READER.1).bind("Maps", &heap).bind("Out", &out);
+        for wanted in [1.0, 3.0, 9.0] {
+            reader.dispatch(ONE_GROUP)?;
+            assert_eq!(out.read()?, [wanted]);
+            writer.dispatch(ONE_GROUP)?;
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn mistakes_are_named() -> Result<()> {
     let device = checker();
     let (table, map) = (device.table(), texel(&device, 1.0)?);
