@@ -30,6 +30,16 @@ impl Access {
             include_str!("materials.hlsl")
         )
     }
+
+    pub fn glsl(self) -> String {
+        let (declared, sampled) = match self {
+            Self::Plain => ("Maps", "sampler2D(Maps, Linear)"),
+            Self::Uniform => ("Maps[]", "sampler2D(Maps[Settings[1]], Linear)"),
+            Self::Varying => ("Maps[]", "nonuniformEXT(sampler2D(Maps[material], Linear))"),
+        };
+        let text = include_str!("materials.comp");
+        format!("#version 450\n#define DECLARED {declared}\n#define SAMPLED {sampled}\n{text}")
+    }
 }
 
 #[derive(Clone, Copy)]

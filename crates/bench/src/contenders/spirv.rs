@@ -18,15 +18,21 @@ const FORMAT_R32F: u32 = 3;
 const FORMAT_RGBA8: u32 = 4;
 const FORMAT_R11G11B10F: u32 = 8;
 
-/// Writes `NAME.spv` into a folder. Bindings come in the order `b`, `t`, `s`, `u`, counters.
+/// Writes `NAME.spv` into a folder, from GLSL or HLSL. The latter's bindings come in the order `b`, `t`,
+/// `s`, `u`, counters.
 pub fn compile(name: &str, text: &str, folder: &Path) -> Result<PathBuf> {
     let scratch = tempfile::tempdir()?;
-    let source = scratch.path().join("kernel.hlsl");
+    let source = scratch.path().join("kernel");
     fs::write(&source, text)?;
     let target = path_in(folder, name);
-    let options = "-D -V -S comp -e main --target-env vulkan1.1 --hlsl-iomap --auto-map-bindings \
-        --shift-texture-binding 16 --shift-sampler-binding 32 --shift-uav-binding 48 -o";
-    output_of(Command::new("glslang").args(options.split(' ')).arg(&target).arg(source))?;
+    let mut glslang = Command::new("glslang");
+    if !text.starts_with("#version") {
+        let hlsl = "-D -e main --hlsl-iomap --auto-map-bindings \
+            --shift-texture-binding 16 --shift-sampler-binding 32 --shift-uav-binding 48";
+        glslang.args(hlsl.split(' '));
+    }
+    let options = "-V -S comp --target-env vulkan1.1 -o";
+    output_of(glslang.args(options.split(' ')).arg(&target).arg(source))?;
     Ok(target)
 }
 

@@ -61,7 +61,7 @@ pub fn write_spirv(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let mut workloads = workloads::all().chain([&super::cpu::EMPTY]);
     workloads.try_for_each(|it| spirv::compile(it.name, it.source, folder).map(drop))?;
-    Access::ALL.iter().try_for_each(|it| spirv::compile(it.name(), &it.source(), folder).map(drop))
+    Access::ALL.iter().try_for_each(|it| spirv::compile(it.name(), &it.glsl(), folder).map(drop))
 }
 
 const CHAIN_LENGTH: u32 = 10_000;

@@ -30,7 +30,7 @@ impl Vulkan {
         let sampler = self.sampler(Sampling::Linear(AddressMode::Wrap));
         let bindings = vec![settings.bound(None, false), maps, sampler, out.bound(None, true)];
         let words =
-            spirv::load(job.access.name(), &job.access.source(), self.spirv_folder.as_deref())?;
+            spirv::load(job.access.name(), &job.access.glsl(), self.spirv_folder.as_deref())?;
         let (pipeline, groups) = self.pipeline(&self.module(words, None, [8, 8, 1]), &[bindings]);
         let steps = groups.into_iter().map(|group| (group, job.groups())).collect();
         Ok(Box::new(Ready { vulkan: self, pipeline, steps, outputs: vec![(out, None)] }))
