@@ -45,6 +45,19 @@ fn pixel_values_pass_through_unchanged() {
 }
 
 #[test]
+fn a_picture_in_a_heap_is_a_texture() {
+    let folder = Folder::with_shader(
+        "RWStructuredBuffer<float4> Out;",
+        "Texture2D picture = ResourceDescriptorHeap[7]; Out[0] = picture[uint2(0, 0)];",
+    );
+    one(Rgba([255u8, 51, 0, 255])).save(folder.path("x.png")).unwrap();
+    folder
+        .run("a.hlsl --dispatch 1 --in ResourceDescriptorHeap[7]=x.png --new Out=1 --out Out=o.bin")
+        .succeeds();
+    assert_eq!(folder.numbers::<f32>("o.bin"), [1.0, 0.2, 0.0, 1.0]);
+}
+
+#[test]
 fn srgb_cannot_be_written() {
     let folder = Folder::with_shader("RWTexture2D<float4> Out;", "Out[id.xy] = 1;");
     folder

@@ -248,23 +248,22 @@ impl Wiring {
     /// Which of the heap's types will see the resource is only known as the shader runs.
     fn note_heap_use(&mut self, index: usize, resource: &Resource, program: &Program) {
         let role = &mut self.roles[index];
-        for variable in
-            program.resources().iter().filter(|it| it.table == Some(reflect::Table::Heap))
-        {
-            let Ok(declared) = Declared::of(variable) else { continue };
-            let dimension = if let Declared::Texels(texels) = declared {
-                texels.dimension
-            } else {
-                Dimension::Buffer
-            };
-            let has_texels = matches!(declared, Declared::Texels(_));
-            role.heap_dimensions.extend(has_texels.then_some(dimension));
-            // A picture that is only read must not count as an output.
-            let is_picture =
-                matches!(&resource.origin, Origin::Own(storage) if storage.holds_picture());
-            let may_suit =
-                if resource.format.is_some() { has_texels } else { dimension == Dimension::Buffer };
+        let is_picture =
+            matches!(&resource.origin, Origin::Own(storage) if storage.holds_picture());
+        let heaps = program.resources().iter().filter(|it| it.table == Some(reflect::Table::Heap));
+        for (variable, declared) in heaps.filter_map(|it| Some((it, Declared::of(it).ok()?))) {
+            let texels = if let Declared::Texels(texels) = declared { Some(texels) } else { None };
+            role.heap_dimensions.extend(texels.map(|it| it.dimension));
+            let is_buffer = texels.is_none_or(|it| it.dimension == Dimension::Buffer);
+            let may_suit = if resource.format.is_some() { texels.is_some() } else { is_buffer };
+            // A picture is taken for an input, in the format that its file has.
             role.is_written |= variable.is_writable() && may_suit && !is_picture;
+            let is_flat_colour =
+                texels.is_some_and(|it| it.dimension == Dimension::D2 && !it.kind.is_integer());
+            if is_picture && resource.format.is_none() && is_flat_colour && !variable.is_writable()
+            {
+                role.declared.get_or_insert(declared);
+            }
         }
     }
 
