@@ -268,6 +268,23 @@ fn names_stay_names() {
 }
 
 #[test]
+fn variables_outside_functions_have_names_of_their_own() {
+    let words = to_spirv(&compile(
+        "RWStructuredBuffer<float> Out;
+        namespace A { static float twin[2]; } namespace B { static int twin[3]; }
+        void fill(uint t) { A::twin[t & 1] = Out[0]; B::twin[t % 3] = Out[1]; }
+        [numthreads(8, 1, 1)] void main(uint t : SV_GroupIndex) {
+            fill(t); Out[t] = A::twin[t >> 2] + B::twin[t >> 2];
+        }",
+    ))
+    .unwrap();
+    let parts = bytemuck::cast_slice::<_, u8>(&words).split(|&byte| byte == 0);
+    let names: Vec<_> =
+        parts.map(String::from_utf8_lossy).filter(|it| it.contains("twin")).collect();
+    assert!(matches!(&names[..], [first, second] if first != second), "{names:?}");
+}
+
+#[test]
 fn a_written_texture_has_its_default_format() {
     let wgsl = |texel: &str| {
         let text = format!(

@@ -111,8 +111,17 @@ impl Lowering<'_> {
         space: naga::AddressSpace,
         ty: naga::Handle<naga::Type>,
     ) -> naga::Handle<naga::GlobalVariable> {
+        // NVIDIA's compiler crashes on namesakes. The writers of text rename them anyway.
+        let name = match space {
+            naga::AddressSpace::Private | naga::AddressSpace::WorkGroup
+                if self.target.is_spirv() =>
+            {
+                format!("{name}_{}", self.out.global_variables.len())
+            }
+            _ => name.to_owned(),
+        };
         let variable = naga::GlobalVariable {
-            name: Some(name.to_owned()),
+            name: Some(name),
             space,
             binding: None,
             ty,
