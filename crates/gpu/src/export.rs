@@ -134,8 +134,10 @@ fn variant(module: &ValidModule, usage: &Usage, target: &Target) -> Variant {
             ResourceKind::Raw | ResourceKind::Structured { .. } => {
                 (Route::Storage { fit: Fit::Exact, writable, texel_bytes: None }, Treatment::Native)
             }
-            ResourceKind::Texels { texel, .. }
+            // HLSL is only written for the device, which has no multisampled images.
+            ResourceKind::Texels { texel, dimension }
                 if needs_twin(resource, used, target.language)
+                    || (dimension.is_multisampled() && target.language == Language::Hlsl)
                     || (writable && format::storage(texel.default_format()).is_none()) =>
             {
                 twin_plan(texel.default_format(), writable, Fit::Exact, writable)

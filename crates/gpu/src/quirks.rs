@@ -27,6 +27,7 @@
 //! | Each `else if` is nested in the one before | naga 31's writers of text | `lower::ladders` flattens long ones |
 //! | A store to a component of a vector at a run-time index is refused, or forces a loop to be unrolled | FXC (X3500, X3511) | `lower::variables` selects among the components |
 //! | The function that asks for a writable texture's size is defined twice | naga 31's HLSL | `hlsl` drops the repeats |
+//! | A variable called `ResourceDescriptorHeap` keeps its name, which DXC has taken | naga 31's HLSL | `lower::builder` numbers it |
 //! | A loop that ends once a compare-exchange succeeds fails validation | DXC 1.9 | `lower::atomics` obscures the prior value |
 //! | An adapter without shader model 6 is hidden once DXC is installed | wgpu 31, under Wine | `adapter` looks again with FXC |
 //! | Lanes that have left a loop get the result of a later round's ballot | lavapipe 22; SwiftShader | The front end's `WaveMatch` keeps all lanes in its loop |

@@ -111,14 +111,19 @@ impl Lowering<'_> {
         space: naga::AddressSpace,
         ty: naga::Handle<naga::Type>,
     ) -> naga::Handle<naga::GlobalVariable> {
-        // NVIDIA's compiler crashes on namesakes. The writers of text rename them anyway.
-        let name = match space {
+        let is_numbered = match space {
+            // NVIDIA's compiler crashes on namesakes. The writers of text tell them apart anyway.
             naga::AddressSpace::Private | naga::AddressSpace::WorkGroup
                 if self.target.is_spirv() =>
             {
-                format!("{name}_{}", self.out.global_variables.len())
+                true
             }
-            _ => name.to_owned(),
+            // DXC declares the heaps itself, and naga does not know.
+            _ => self.target.language == Language::Hlsl && name.ends_with("DescriptorHeap"),
+        };
+        let name = match is_numbered {
+            true => format!("{name}_{}", self.out.global_variables.len()),
+            false => name.to_owned(),
         };
         let variable = naga::GlobalVariable {
             name: Some(name),
