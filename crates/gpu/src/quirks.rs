@@ -11,7 +11,7 @@
 //! | A size query answers for one lane's mip in every lane | Not recorded | `lower::textures` shifts the top mip's size |
 //! | `tanh` of a large number is NaN | Not recorded | `lower::arithmetic` selects 1 |
 //! | The compiler crashes on an array of 16-bit integers | NVIDIA 580 | `placement` widens the items |
-//! | The compiler crashes if two of a thread's variables, outside functions, share a debug name | NVIDIA 580 | `lower::builder` numbers them |
+//! | The compiler crashes on private variables of two types whose debug names start with `(` | NVIDIA 580 | `lower::builder` makes identifiers of them |
 //! | The compiler fails on a large array that is one value | Not recorded | `lower::variables` clears and copies item by item |
 //! | Each inlined call gets arrays of its own | Any | `placement` keeps one of each for the thread |
 //! | The length of an instruction overflows its 16 bits | naga 31's SPIR-V | `require` refuses such a kernel |

@@ -268,20 +268,21 @@ fn names_stay_names() {
 }
 
 #[test]
-fn variables_outside_functions_have_names_of_their_own() {
+fn variables_outside_functions_have_identifiers_of_their_own() {
     let words = to_spirv(&compile(
         "RWStructuredBuffer<float> Out;
-        namespace A { static float twin[2]; } namespace B { static int twin[3]; }
-        void fill(uint t) { A::twin[t & 1] = Out[0]; B::twin[t % 3] = Out[1]; }
+        struct Pair { float a[2]; int b[3]; };
+        Pair fill() { Pair made = { Out[0], Out[1], Out[2], Out[3], Out[4] }; return made; }
         [numthreads(8, 1, 1)] void main(uint t : SV_GroupIndex) {
-            fill(t); Out[t] = A::twin[t >> 2] + B::twin[t >> 2];
+            Pair pair = fill(); Out[t] = pair.a[t >> 2] + pair.b[t >> 2];
         }",
     ))
     .unwrap();
     let parts = bytemuck::cast_slice::<_, u8>(&words).split(|&byte| byte == 0);
     let names: Vec<_> =
-        parts.map(String::from_utf8_lossy).filter(|it| it.contains("twin")).collect();
+        parts.map(String::from_utf8_lossy).filter(|it| it.contains("temporary")).collect();
     assert!(matches!(&names[..], [first, second] if first != second), "{names:?}");
+    assert!(!names.concat().contains('('), "{names:?}");
 }
 
 #[test]

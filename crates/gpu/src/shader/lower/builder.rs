@@ -112,7 +112,7 @@ impl Lowering<'_> {
         ty: naga::Handle<naga::Type>,
     ) -> naga::Handle<naga::GlobalVariable> {
         let is_numbered = match space {
-            // NVIDIA's compiler crashes on namesakes. The writers of text tell them apart anyway.
+            // NVIDIA's compiler goes by these names. The writers of text tell them apart anyway.
             naga::AddressSpace::Private | naga::AddressSpace::WorkGroup
                 if self.target.is_spirv() =>
             {
@@ -122,7 +122,7 @@ impl Lowering<'_> {
             _ => self.target.language == Language::Hlsl && name.ends_with("DescriptorHeap"),
         };
         let name = match is_numbered {
-            true => format!("{name}_{}", self.out.global_variables.len()),
+            true => format!("{}_{}", identifier(name), self.out.global_variables.len()),
             false => name.to_owned(),
         };
         let variable = naga::GlobalVariable {
@@ -138,7 +138,7 @@ impl Lowering<'_> {
 
     /// A pointer to a new variable, which is zero on entry to the function.
     pub(super) fn local(&mut self, name: &str, ty: naga::Handle<naga::Type>) -> Expr {
-        let variable = naga::LocalVariable { name: Some(name.to_owned()), ty, init: None };
+        let variable = naga::LocalVariable { name: Some(identifier(name)), ty, init: None };
         let variable = self.draft.function.local_variables.append(variable, Span::UNDEFINED);
         self.expr(E::LocalVariable(variable))
     }
@@ -438,4 +438,9 @@ impl Lowering<'_> {
         let [condition, accept, reject] = [condition, accept, reject].map(|value| value.expr);
         self.val(ty, E::Select { condition, accept, reject })
     }
+}
+
+/// NVIDIA's compiler confuses variables whose names start with a parenthesis.
+fn identifier(name: &str) -> String {
+    name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
 }
