@@ -31,7 +31,7 @@ impl Options<'_> {
     }
 
     pub fn member(&self, resource: Handle<Resource>) -> Option<&Member> {
-        self.members.get(resource.index().checked_sub(self.members.first()?.resource.index())?)
+        Member::among(self.members, resource)
     }
 
     pub fn is_directory(&self, resource: Handle<Resource>) -> bool {

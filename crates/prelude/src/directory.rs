@@ -54,6 +54,12 @@ impl Directory {
         4 * start as u32
     }
 
+    /// The offset and length of a list from an index on.
+    pub fn list_from([list, length]: [u32; 2], first: u32) -> [u32; 2] {
+        let skipped = first.min(length);
+        [list + 4 * skipped, length - skipped]
+    }
+
     pub fn get(&self, list: u32, index: u32) -> u32 {
         self.words[(list / 4 + index) as usize]
     }

@@ -36,6 +36,13 @@ pub struct Member {
     pub(crate) traits: Traits,
 }
 
+impl Member {
+    /// The one of a module's members that a resource is. They are its last resources, in order.
+    pub fn among(members: &[Self], resource: Handle<Resource>) -> Option<&Self> {
+        members.get(resource.index().checked_sub(members.first()?.resource.index())?)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Class {
     treatment: Treatment,

@@ -64,8 +64,7 @@ impl Table {
 
     /// The offset and length of the list from an index on.
     pub(super) fn list_from(&self, first: u32) -> [u32; 2] {
-        let skipped = first.min(self.length);
-        [self.list + 4 * skipped, self.length - skipped]
+        Directory::list_from([self.list, self.length], first)
     }
 
     /// Those of the descriptors that may suit a declaration.

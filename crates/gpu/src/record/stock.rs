@@ -96,9 +96,7 @@ impl Stock {
 
     /// The offset and length of a declaration's list, from an index on.
     pub fn list_from(&self, resource: usize, first: u32) -> [u32; 2] {
-        let [list, length] = self.lists.get(&resource).copied().unwrap_or_default();
-        let skipped = first.min(length);
-        [list + 4 * skipped, length - skipped]
+        Directory::list_from(self.lists.get(&resource).copied().unwrap_or_default(), first)
     }
 }
 

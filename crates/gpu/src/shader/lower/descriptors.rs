@@ -11,7 +11,7 @@ use crate::shader::interface::{Content, Fit, Route, Shelf};
 
 impl Lowering<'_> {
     pub(super) fn member(&self, resource: Handle<Resource>) -> Option<&Member> {
-        self.members.get(resource.index().checked_sub(self.members.first()?.resource.index())?)
+        Member::among(self.members, resource)
     }
 
     pub(super) fn shelf_of(&self, member: &Member) -> Shelf {
